@@ -1,0 +1,1 @@
+nnferry_layer(devices/cpu USES nnferry_runtime)

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(nnferry_test_support STATIC ${support_sources})
+target_include_directories(nnferry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(nnferry_test_support PUBLIC nnferry_ops GTest::gtest GTest::gmock rapidcheck)
+
+# One executable, <folder>_test, from the sources in <folder>.
+function(nnferry_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_test ${sources})
+  target_link_libraries(${folder}_test PRIVATE ${ARGN} GTest::gtest_main)
+  set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${folder} COMMAND ${folder}_test)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+# Test code is compiled for build time: the code under test is in the layers.
+add_compile_options(-O0)
