@@ -1,0 +1,16 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace nnferry::tflite {
+
+struct TfLiteDelegate;
+
+// A LiteRT external delegate that runs nodes on the device that `options` names. It may serve
+// several interpreters at once.
+Result<TfLiteDelegate*> CreateDelegate(const Devices& devices, const Options& options);
+
+// Accepts null. Kernels that the delegate has made may still be freed afterwards.
+void DestroyDelegate(TfLiteDelegate* delegate);
+
+}  // namespace nnferry::tflite

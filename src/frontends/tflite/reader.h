@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "graph/graph.h"
+
+namespace nnferry {
+
+// Whether the bytes carry the identifier of a .tflite file.
+bool LooksLikeTflite(std::span<const std::byte> bytes);
+
+// Verifies a .tflite file, and translates its first subgraph. Constants share the file's bytes.
+Result<Graph> ReadTflite(const Buffer& file);
+
+}  // namespace nnferry

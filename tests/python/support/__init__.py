@@ -1,0 +1,1 @@
+"""Builds small .tflite models, and runs them in LiteRT and in nnferry."""
