@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "nnferry/export.h"
+#include "nnferry/result.h"
+
+namespace nnferry {
+
+// The value of one option, such as {"num_threads", "2"}.
+struct Setting {
+  std::string name;
+  std::string value;
+};
+using Settings = std::vector<Setting>;
+
+struct OptionDescription {
+  std::string name;
+  std::string help;
+};
+
+struct DeviceDescription {
+  std::string name;  // What the option "device" takes.
+  std::string type;  // "cpu", "gpu" or "accelerator".
+  std::string description;
+};
+
+NNFERRY_API Result<std::vector<OptionDescription>> DescribeOptions();
+NNFERRY_API Result<std::vector<DeviceDescription>> DescribeDevices();
+NNFERRY_API std::string_view Version();
+
+}  // namespace nnferry

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "nnferry/model.h"
+#include "runtime/compilation.h"
+
+namespace nnferry {
+
+struct Model::Impl {
+  std::shared_ptr<const Compilation> compilation;
+  std::vector<TensorDescription> inputs;
+  std::vector<TensorDescription> outputs;
+  DeviceDescription device;
+};
+
+// Compiles what a front end made, for the device that the options name.
+Result<Model> CompileModel(Graph graph, const Options& options);
+
+}  // namespace nnferry

@@ -1,0 +1,54 @@
+#include "api/settings.h"
+
+#include "api/registry.h"
+
+namespace nnferry {
+namespace {
+
+const char* NameOf(DeviceInfo::Type type) {
+  switch (type) {
+    case DeviceInfo::Type::kCpu:
+      return "cpu";
+    case DeviceInfo::Type::kGpu:
+      return "gpu";
+    case DeviceInfo::Type::kAccelerator:
+      break;
+  }
+  return "accelerator";
+}
+
+}  // namespace
+
+Result<Options> ParseSettings(const Settings& settings) {
+  Options options;
+  for (const Setting& setting : settings) NNF_TRY(SetOption(options, setting.name, setting.value));
+  return options;
+}
+
+DeviceDescription Describe(const Device& device) {
+  const DeviceInfo& info = device.info();
+  return {info.name, NameOf(info.type), info.description};
+}
+
+Result<std::vector<OptionDescription>> DescribeOptions() {
+  return CatchAll([]() -> Result<std::vector<OptionDescription>> {
+    std::vector<OptionDescription> descriptions;
+    for (const OptionInfo& option : ListOptions()) {
+      descriptions.push_back({std::string(option.name), std::string(option.help)});
+    }
+    return descriptions;
+  });
+}
+
+Result<std::vector<DeviceDescription>> DescribeDevices() {
+  return CatchAll([]() -> Result<std::vector<DeviceDescription>> {
+    const Devices devices = NNF_TRY(AllDevices());
+    std::vector<DeviceDescription> descriptions;
+    for (const auto& device : devices) descriptions.push_back(Describe(*device));
+    return descriptions;
+  });
+}
+
+std::string_view Version() { return NNFERRY_VERSION; }
+
+}  // namespace nnferry
