@@ -1,0 +1,153 @@
+#include "frontends/tflite/claims.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace nnferry::tflite {
+namespace {
+
+// Copies nodes into a graph of their own, with just the tensors that they use.
+class GraphCopy {
+ public:
+  GraphCopy(const Graph& from, Graph& to) : from_(from), to_(to) {}
+
+  std::vector<TensorId> Tensors(std::vector<TensorId> ids) {
+    for (TensorId& id : ids) {
+      if (id == kNoTensor) continue;
+      const auto [entry, is_new] = copies_.try_emplace(id);
+      if (is_new) entry->second = to_.Add(from_[id]);
+      id = entry->second;
+    }
+    return ids;
+  }
+
+  void AddNode(const Node& node) {
+    to_.nodes.push_back({node.op, Tensors(node.inputs), Tensors(node.outputs), node.label});
+  }
+
+ private:
+  const Graph& from_;
+  Graph& to_;
+  std::unordered_map<TensorId, TensorId> copies_;
+};
+
+}  // namespace
+
+Result<std::vector<int32_t>> Claims::Choose(bool require_all) {
+  std::vector<Candidate> candidates;
+  const std::vector<int32_t> plan = NNF_TRY(source_.ExecutionPlan());
+  for (const int32_t index : plan) {
+    Candidate candidate{.index = index, .op = NNF_TRY(source_.GetOperator(index))};
+    const Status status = Lower(candidate);
+    if (!status && require_all) return Within("require_full_delegation", status.error());
+    candidate.taken = status.has_value();
+    candidates.push_back(candidate);
+  }
+  LeaveSharedConstantsToHost(candidates);
+
+  returned_.resize(source_.tensor_count());
+  const std::vector<int32_t> outputs = NNF_TRY(source_.Outputs());
+  for (const int32_t index : outputs) returned_[index] = true;
+
+  std::vector<int32_t> taken;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.taken) taken.push_back(candidate.index);
+  }
+  return taken;
+}
+
+Status Claims::Lower(Candidate& candidate) {
+  const Graph& graph = lowering_.graph();
+  const size_t first = graph.nodes.size();
+  const Status status = lowering_.Lower(candidate.index);
+  writers_.resize(graph.tensors.size(), kNoNode);
+  fixed_.resize(graph.tensors.size());
+  NNF_TRY(status);
+
+  std::unordered_set<TensorId> read;
+  for (size_t i = first; i < graph.nodes.size(); ++i) {
+    read.insert(graph.nodes[i].inputs.begin(), graph.nodes[i].inputs.end());
+  }
+  candidate.fixed = true;
+  for (const int32_t index : candidate.op.inputs) {
+    const TensorId id = index == kNoTensor ? kNoTensor : NNF_TRY(lowering_.Import(index));
+    if (IsFixed(id)) continue;
+    candidate.fixed = false;
+    // An old RESHAPE may name a shape that nothing writes. The host forgives that of no other node.
+    if (!read.contains(id)) return Unsupported("node {} has an unused input", candidate.index);
+  }
+
+  for (size_t i = first; i < graph.nodes.size(); ++i) {
+    for (const TensorId id : graph.nodes[i].outputs) {
+      writers_[id] = i;
+      fixed_[id] = candidate.fixed;
+    }
+  }
+  return {};
+}
+
+// The host computes such a tensor once, where we would copy it out on every run.
+void Claims::LeaveSharedConstantsToHost(std::vector<Candidate>& candidates) const {
+  std::vector<bool> host_reads(source_.tensor_count());
+  for (auto candidate = candidates.rbegin(); candidate != candidates.rend(); ++candidate) {
+    const auto& outputs = candidate->op.outputs;
+    if (candidate->taken && candidate->fixed) {
+      candidate->taken = std::none_of(outputs.begin(), outputs.end(),
+                                      [&](int32_t index) { return host_reads[index]; });
+    }
+    if (candidate->taken) continue;
+    for (const int32_t index : candidate->op.inputs) {
+      if (index != kNoTensor) host_reads[index] = true;
+    }
+  }
+}
+
+bool Claims::IsFixed(TensorId id) const {
+  return id == kNoTensor || fixed_[id] || lowering_.graph()[id].is_constant();
+}
+
+std::vector<size_t> Claims::NodesBetween(std::span<const TensorId> inputs,
+                                         std::vector<TensorId> outputs) const {
+  const std::unordered_set<TensorId> boundary(inputs.begin(), inputs.end());
+  std::unordered_set<size_t> found;
+  std::vector<TensorId> pending = std::move(outputs);
+  while (!pending.empty()) {
+    const TensorId id = pending.back();
+    pending.pop_back();
+    if (id == kNoTensor || boundary.contains(id) || writers_[id] == kNoNode) continue;
+    if (!found.insert(writers_[id]).second) continue;
+    const Node& node = lowering_.graph().nodes[writers_[id]];
+    pending.insert(pending.end(), node.inputs.begin(), node.inputs.end());
+  }
+  std::vector<size_t> nodes(found.begin(), found.end());
+  std::sort(nodes.begin(), nodes.end());
+  return nodes;
+}
+
+Result<Partition> Claims::Cut(std::span<const int32_t> inputs, std::span<const int32_t> outputs) {
+  Partition partition;
+  std::vector<TensorId> input_ids;
+  std::vector<TensorId> output_ids;
+  for (const int32_t index : inputs) {
+    const TensorId id = index == kNoTensor ? kNoTensor : NNF_TRY(lowering_.Import(index));
+    if (IsFixed(id)) continue;
+    partition.inputs.push_back(index);
+    input_ids.push_back(id);
+  }
+  for (const int32_t index : outputs) {
+    const TensorId id = NNF_TRY(lowering_.Import(index));
+    if (IsFixed(id) && !returned_[index]) continue;  // Only our other partitions want it.
+    partition.outputs.push_back(index);
+    output_ids.push_back(id);
+  }
+
+  const Graph& whole = lowering_.graph();
+  GraphCopy copy(whole, partition.graph);
+  for (const size_t node : NodesBetween(input_ids, output_ids)) copy.AddNode(whole.nodes[node]);
+  partition.graph.inputs = copy.Tensors(input_ids);
+  partition.graph.outputs = copy.Tensors(output_ids);
+  return partition;
+}
+
+}  // namespace nnferry::tflite
