@@ -3,6 +3,7 @@
 // Runs validated nodes and graphs through their operators' own rules and plain evaluation. Errors
 // begin with the node's label.
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,7 +30,9 @@ struct Value {
 // The outputs of a graph without variables. They may share the inputs' buffers.
 Result<std::vector<Value>> Interpret(const Graph& graph, std::span<const Value> inputs);
 
-// The shapes that Interpret would give. It evaluates only what a shape depends on.
-Result<Shapes> InferShapes(const Graph& graph, std::span<const Shape> inputs);
+// The shapes that Interpret would give, but for those that depend on the inputs' values. It
+// evaluates only what a shape needs.
+using KnownShapes = std::vector<std::optional<Shape>>;
+Result<KnownShapes> PredictShapes(const Graph& graph, std::span<const Shape> inputs);
 
 }  // namespace nnferry

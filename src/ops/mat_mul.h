@@ -18,6 +18,7 @@ struct MatMul final : Op {
   std::string_view name() const override;
   Status Check(Types inputs, Types outputs) const override;
   Result<Shapes> InferShapes(Inputs inputs) const override;
+  size_t ScratchBytes(Inputs inputs) const override;
   Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const override;
 
   bool transpose_a;

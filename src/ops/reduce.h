@@ -5,7 +5,8 @@
 namespace nnferry {
 
 // Inputs: values, and the axes to reduce, which may repeat or be negative. A quantised sum or mean
-// is Requantize(sum, MeanMultiplier).
+// is Requantize(sum, MeanMultiplier). A quantised maximum or minimum keeps the input's type. A mean
+// of plain integers is rounded towards zero.
 struct Reduce final : Op {
   enum class Kind { kSum, kMean, kMax, kMin };
 

@@ -8,7 +8,7 @@
 namespace nnferry {
 
 // Input 0's bytes under another shape. The operators of this family differ in their shape rules
-// alone, so a device treats them as one.
+// alone, so a device treats them as one. Either side may be per channel; nothing is requantised.
 struct Reshaping : Op {
   Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const final;
 };

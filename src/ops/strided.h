@@ -12,12 +12,17 @@ struct StridedRead {
 };
 
 // Each output is a regular walk over input 0, of any type. A device treats the family as one.
+// Either side may be per channel; nothing is requantised.
 struct Strided : Op {
   // The walk that yields this output's elements in order. Its shape may differ from the output's.
   // It needs the values that the shape rule needs.
   virtual Result<StridedRead> Read(Inputs inputs, size_t output) const = 0;
 
   Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const final;
+
+ protected:
+  // For a Check: the inputs after the first are int32 or int64.
+  static Status CheckOperands(Types inputs, Types outputs, size_t input_count, size_t output_count);
 };
 
 // A walk that is fixed, for rewrites of specialised graphs. The output has the walk's shape.

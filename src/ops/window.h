@@ -37,12 +37,23 @@ struct Sweep {
   }
   // The length of input that `outputs` neighbouring outputs span, padding included.
   int64_t Span(int64_t outputs) const { return (outputs - 1) * stride + (taps - 1) * dilation + 1; }
+
+  // The taps [first, last) of an output that are not padding. There are none if first >= last.
+  struct Taps {
+    int64_t first;
+    int64_t last;
+  };
+  Taps Inside(int64_t output_index) const;
 };
 
 // Strides and dilations are at least 1, paddings at least 0, and all at most kMaxElements.
 Status Check(const Window& window);
 
-// Refuses a window that does not fit in the padded input, unless the input is empty.
+// Refuses a window that does not fit in the padded input, unless the input is empty: then the
+// output is empty too.
 Result<Sweep> Resolve(const WindowAxis& axis, int64_t input, int64_t taps);
+
+// For the operators that have no dilation.
+Status CheckUndilated(const Window& window);
 
 }  // namespace nnferry
