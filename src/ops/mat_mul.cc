@@ -63,7 +63,10 @@ Result<Shapes> MatMul::InferShapes(Inputs inputs) const {
 }
 
 size_t MatMul::ScratchBytes(Inputs inputs) const {
-  return Product::ScratchBytes(SizesOf(Matrices(inputs[1].shape, !transpose_b)));
+  const Matrices a(inputs[0].shape, transpose_a);
+  const Matrices b(inputs[1].shape, !transpose_b);
+  const bool output_is_empty = a.batch.elements() * a.rows == 0 || b.batch.elements() * b.rows == 0;
+  return output_is_empty ? 0 : Product::ScratchBytes(SizesOf(b));
 }
 
 Status MatMul::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const {

@@ -18,3 +18,5 @@ endfunction()
 
 # Test code is compiled for build time: the code under test is in the layers.
 add_compile_options(-O0)
+nnferry_test(graph nnferry_test_support)
+nnferry_test(ops nnferry_test_support)
