@@ -1,13 +1,17 @@
-"""Where the tests find the build and the optional model corpus."""
+"""Where the tests find the build and the optional corpus, and how they run a model."""
 
+import functools
 import os
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+from support.compare import CLOSE, EXACT, assert_agree
+from support.runtimes import DEVICES, REFERENCE_KERNELS, delegated, invoke, litert, run_command
 
-pytest.register_assert_rewrite("support")
+REPOSITORY = Path(__file__).resolve().parents[2]
 
 
 def pytest_addoption(parser):
@@ -47,3 +51,47 @@ def corpus():
     if not folder:
         pytest.skip("NNFERRY_CORPUS is not set")
     return Path(folder).resolve()
+
+
+def pytest_make_parametrize_id(val):
+    """Names element types and shapes in the ids of tests."""
+    if isinstance(val, tuple):
+        return "x".join(map(str, val)) or "scalar"
+    return val.dtype if isinstance(getattr(val, "dtype", None), str) else None
+
+
+@pytest.fixture
+def rng(request):
+    """Seeded by the test's name, so that a test draws the same numbers when it runs alone."""
+    return np.random.default_rng(zlib.crc32(request.node.name.encode()))
+
+
+@pytest.fixture
+def with_delegate(delegate_library):
+    return functools.partial(delegated, delegate_library)
+
+
+@pytest.fixture
+def run_file(nnferry_command, tmp_path):
+    return functools.partial(run_command, nnferry_command, tmp_path)
+
+
+@pytest.fixture
+def check(with_delegate, run_file):
+    """Runs a Case on each device, as a delegate and from a file, and compares it with LiteRT."""
+
+    def check(case, tolerance=CLOSE, kernels=REFERENCE_KERNELS, expected=None):
+        content = case.model.build()
+        if expected is None:
+            expected = invoke(litert(content, kernels), case.inputs)
+        integers = {}
+        for device in DEVICES:
+            interpreter = with_delegate(content, device=device, require_full_delegation="true")
+            outputs = invoke(interpreter, case.inputs)
+            assert_agree(outputs, expected, tolerance, f"the delegate on {device}")
+            from_file = run_file(content, case.inputs, device)
+            assert_agree(from_file, outputs, EXACT, f"the file against the delegate, on {device}")
+            integers[device] = [output for output in outputs if output.dtype.kind != "f"]
+        assert_agree(integers["cpu"], integers["reference"], EXACT, "cpu against reference")
+
+    return check

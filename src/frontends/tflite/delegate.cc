@@ -35,11 +35,16 @@ TfLiteStatus CallKernel(TfLiteContext* context, TfLiteNode* node) {
   return Reporting(context, [&] { return (kernel.*method)(*context); });
 }
 
+void FreeKernel(TfLiteContext* context, void* user_data) {
+  const std::unique_ptr<KernelSlot> slot(static_cast<KernelSlot*>(user_data));
+  if (slot != nullptr && slot->has_value()) (*slot)->Release(*context);
+}
+
 constexpr TfLiteRegistration kRegistration = {
     .init = [](TfLiteContext*, const char*, size_t) -> void* {
       return new (std::nothrow) KernelSlot();
     },
-    .free = [](TfLiteContext*, void* slot) { delete static_cast<KernelSlot*>(slot); },
+    .free = FreeKernel,
     .prepare = CallKernel<&Kernel::Prepare>,
     .invoke = CallKernel<&Kernel::Invoke>,
     .custom_name = "nnferry",

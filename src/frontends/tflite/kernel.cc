@@ -1,6 +1,7 @@
 #include "frontends/tflite/kernel.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace nnferry::tflite {
 namespace {
@@ -91,14 +92,28 @@ Status Kernel::Invoke(TfLiteContext& context) {
 
 Status Kernel::DeliverDynamicOutput(TfLiteContext& context, size_t position) {
   const Graph& graph = compilation_->graph();
-  TfLiteTensor& tensor = context.tensors[outputs_[position].index];
+  Port& port = outputs_[position];
+  TfLiteTensor& tensor = context.tensors[port.index];
+  if (tensor.data == nullptr) tensor.data = std::exchange(port.parked, nullptr);
   const Shape& shape = execution_.output_shape(position).value();
   const size_t bytes = shape.elements() * graph[graph.outputs[position]].type.element_size();
   if (tensor.data == nullptr || tensor.bytes != bytes || !HasShape(tensor, shape)) {
     NNF_TRY(Resize(context, tensor, shape));
   }
-  if (bytes > 0) std::memcpy(tensor.data, execution_.output_data(position), bytes);
+  if (bytes == 0) {
+    port.parked = std::exchange(tensor.data, nullptr);
+  } else {
+    std::memcpy(tensor.data, execution_.output_data(position), bytes);
+  }
   return {};
+}
+
+void Kernel::Release(TfLiteContext& context) {
+  for (Port& port : outputs_) {
+    if (port.parked == nullptr) continue;
+    TfLiteTensor& tensor = context.tensors[port.index];
+    if (tensor.data == nullptr) tensor.data = std::exchange(port.parked, nullptr);
+  }
 }
 
 }  // namespace nnferry::tflite

@@ -19,12 +19,17 @@ class Kernel {
   Status Prepare(TfLiteContext& context);
   // Allocates nothing while shapes stay the same.
   Status Invoke(TfLiteContext& context);
+  // Gives the host back the memory that it must free. Call it before the kernel is destroyed.
+  void Release(TfLiteContext& context);
 
  private:
   struct Port {
     int32_t index;         // Of the host's tensor.
     size_t bytes = 0;      // Of an input, as it was prepared.
     bool dynamic = false;  // Of an output: it is sized and filled after the run.
+    // LiteRT's Python binding reads an empty tensor only if its data is null. The memory of an
+    // empty dynamic output therefore waits here, since only the host knows how to free it.
+    void* parked = nullptr;
   };
 
   Status PrepareOutput(TfLiteContext& context, size_t position);

@@ -81,7 +81,9 @@ class Subgraph:
             operator.customOptions = np.frombuffer(options, np.uint8)
         elif options is not None:
             operator.builtinOptions = options
-            operator.builtinOptionsType = getattr(schema.BuiltinOptions, type(options).__name__[:-1])
+            operator.builtinOptionsType = getattr(
+                schema.BuiltinOptions, type(options).__name__[:-1]
+            )
         self.table.operators.append(operator)
 
     def apply(self, name, inputs, type=FLOAT, options=None, version=1, shape=()):
