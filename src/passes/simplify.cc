@@ -1,0 +1,12 @@
+#include "passes/simplify.h"
+
+namespace nnferry {
+
+void Simplify(Graph& graph) {
+  SimplifyMovement(graph);
+  FusePadding(graph);
+  FuseLayerNorms(graph);
+  FuseActivations(graph);
+}
+
+}  // namespace nnferry

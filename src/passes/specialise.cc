@@ -1,0 +1,78 @@
+#include "passes/specialise.h"
+
+#include <algorithm>
+
+#include "ops/interpret.h"
+#include "passes/rewriter.h"
+
+namespace nnferry {
+namespace {
+
+Status InferNode(Graph& graph, const Node& node) {
+  const Shapes shapes = NNF_TRY(InferShapes(node, graph.InputsOf(node)));
+  for (size_t i = 0; i < shapes.size(); ++i) graph[node.outputs[i]].shape = shapes[i];
+  return {};
+}
+
+Status Fold(Graph& graph, Node& node) {
+  const std::vector<Buffer> values = NNF_TRY(EvaluateNode(graph, node));
+  for (size_t i = 0; i < values.size(); ++i) graph[node.outputs[i]].data = values[i];
+  node.op = nullptr;
+  return {};
+}
+
+void RemoveFolded(Graph& graph) {
+  std::erase_if(graph.nodes, [](const Node& node) { return node.op == nullptr; });
+  RemoveDeadNodes(graph);
+}
+
+// An empty tensor has no values to wait for, and no kernel need handle one as its result.
+bool FoldIfEmpty(Graph& graph, Node& node) {
+  const auto is_empty = [&](TensorId id) { return graph[id].byte_size() == 0; };
+  if (!std::ranges::all_of(node.outputs, is_empty)) return false;
+  for (const TensorId id : node.outputs) graph[id].data = Buffer(Storage(0));
+  node.op = nullptr;
+  return true;
+}
+
+void SeparateOutputs(Graph& graph) {
+  std::vector<bool> available(graph.tensors.size());
+  for (const Node& node : graph.nodes) {
+    for (const TensorId id : node.outputs) available[id] = true;
+  }
+  for (TensorId& output : graph.outputs) {
+    if (available[output]) {
+      available[output] = false;
+      continue;
+    }
+    const TensorId copy = graph.Add({.type = graph[output].type, .shape = graph[output].shape});
+    graph.nodes.push_back(ReshapeNode(graph, output, copy, "a copy to an output"));
+    output = copy;
+  }
+}
+
+}  // namespace
+
+Status FoldConstants(Graph& graph) {
+  for (Node& node : graph.nodes) {
+    const auto is_known = [&](TensorId id) { return id == kNoTensor || graph[id].is_constant(); };
+    if (!std::ranges::all_of(node.inputs, is_known)) continue;
+    NNF_TRY(InferNode(graph, node));
+    NNF_TRY(Fold(graph, node));
+  }
+  RemoveFolded(graph);
+  return {};
+}
+
+Status Specialise(Graph& graph, std::span<const Shape> input_shapes) {
+  for (size_t i = 0; i < graph.inputs.size(); ++i) graph[graph.inputs[i]].shape = input_shapes[i];
+  for (Node& node : graph.nodes) {
+    NNF_TRY(InferNode(graph, node));
+    if (!FoldIfEmpty(graph, node) && IsFoldable(graph, node)) NNF_TRY(Fold(graph, node));
+  }
+  RemoveFolded(graph);
+  SeparateOutputs(graph);
+  return {};
+}
+
+}  // namespace nnferry
