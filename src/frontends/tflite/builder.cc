@@ -4,9 +4,9 @@
 
 namespace nnferry::tflite {
 
-void Builder::AddNode(std::shared_ptr<const Op> op, std::vector<TensorId> operands,
+void Builder::AddNode(std::shared_ptr<const Op> op, const std::vector<TensorId>& operands,
                       std::vector<TensorId> results) const {
-  lowering.graph().nodes.push_back({std::move(op), std::move(operands), std::move(results), label});
+  lowering.graph().nodes.push_back({std::move(op), operands, std::move(results), label});
 }
 
 TensorId Builder::Ints(const std::vector<int32_t>& values) const {

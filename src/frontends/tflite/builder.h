@@ -16,20 +16,20 @@ struct Builder {
 
   // Adds the node that writes the operator's outputs.
   template <typename T>
-  Status Finish(T op, std::vector<TensorId> operands) const {
-    AddNode(std::make_shared<T>(std::move(op)), std::move(operands), outputs);
+  Status Finish(T op, const std::vector<TensorId>& operands) const {
+    AddNode(std::make_shared<T>(std::move(op)), operands, outputs);
     return {};
   }
 
   // Adds a node that writes a new tensor.
   template <typename T>
-  TensorId Apply(T op, std::vector<TensorId> operands, TensorType type) const {
+  TensorId Apply(T op, const std::vector<TensorId>& operands, TensorType type) const {
     const TensorId result = lowering.graph().Add({.type = std::move(type)});
-    AddNode(std::make_shared<T>(std::move(op)), std::move(operands), {result});
+    AddNode(std::make_shared<T>(std::move(op)), operands, {result});
     return result;
   }
 
-  void AddNode(std::shared_ptr<const Op> op, std::vector<TensorId> operands,
+  void AddNode(std::shared_ptr<const Op> op, const std::vector<TensorId>& operands,
                std::vector<TensorId> results) const;
   // A new int32 constant of rank 1.
   TensorId Ints(const std::vector<int32_t>& values) const;

@@ -54,11 +54,12 @@ Result<Activation> ReadActivation(OptionReader& options) {
 
 // Finishes with an operator that already has the activation's clamp.
 template <typename T>
-Status FinishActivated(Builder& b, T op, std::vector<TensorId> inputs, Activation activation) {
-  if (!activation.tanh) return b.Finish(std::move(op), std::move(inputs));
+Status FinishActivated(Builder& b, T op, const std::vector<TensorId>& inputs,
+                       Activation activation) {
+  if (!activation.tanh) return b.Finish(std::move(op), inputs);
   // A quantised model gives no scale for the values in between.
   if (!b.output_type().is_float32()) return Unsupported("a fused TANH needs float32");
-  const TensorId linear = b.Apply(std::move(op), std::move(inputs), b.output_type());
+  const TensorId linear = b.Apply(std::move(op), inputs, b.output_type());
   return b.Finish(Unary(Unary::Kind::kTanh), {linear});
 }
 
@@ -179,7 +180,7 @@ Status LowerArithmetic(Builder& b) {
 
 template <Binary::Kind kind>
 Status LowerExtremum(Builder& b) {
-  return b.Finish(Binary(kind), {InOutputUnits(b, b.inputs[0]), InOutputUnits(b, b.inputs[1])});
+  return b.Finish(Binary{kind}, {InOutputUnits(b, b.inputs[0]), InOutputUnits(b, b.inputs[1])});
 }
 
 Status LowerSquare(Builder& b) {
