@@ -73,6 +73,14 @@ TEST(If, Refuses) {
             "output 0 is [1, 1] in one branch and [2] in the other");
 }
 
+TEST(If, RefusesBranchesWithState) {
+  Graph stateful = *Applying(kAdd);
+  stateful.variables.push_back({.current = 0, .next = 2});
+  EXPECT_EQ(Refusal(If(Applying(kAdd), std::make_shared<Graph>(stateful)),
+                    {kTrue, List({1}), List({1})}, {kInt32}),
+            "the else-branch: a subgraph cannot have variables");
+}
+
 Subgraph Nest(int depth, bool in_both_branches) {
   const Subgraph leaf = Applying(kAdd);
   Subgraph inner = leaf;

@@ -67,6 +67,10 @@ TEST(Detection, Refuses) {
   EXPECT_EQ(refusal({.classes = 1}), "the scores are [1, 3, 3], for 3 anchors and 1 classes");
   EXPECT_EQ(refusal({.classes = 0}), "the number of classes is 0, outside [1, 2147483647]");
   EXPECT_EQ(refusal({.max_detections = -1}), "max_detections is -1, outside [0, 2147483647]");
+  EXPECT_EQ(refusal({.max_classes_per_detection = 0}),
+            "max_classes_per_detection is 0, outside [1, 2147483647]");
+  EXPECT_EQ(refusal({.regular_nms = true, .detections_per_class = 0}),
+            "detections_per_class is 0, outside [1, 2147483647]");
   EXPECT_EQ(refusal({.iou_threshold = 0}), "the IoU threshold is 0, outside (0, 1]");
   EXPECT_EQ(refusal({.classes = 2}, 0, {1, 3, 3}),
             "the box encodings are [1, 3, 3], not [1, anchors, 4 or more]");

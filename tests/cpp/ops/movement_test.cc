@@ -63,6 +63,8 @@ TEST(DepthAndSpace, AreInverses) {
   EXPECT_EQ(Refusal(DepthToSpace(2), {wide}), "1 channels do not fill blocks of 2 by 2");
   EXPECT_EQ(Refusal(SpaceToDepth(3), {wide}),
             "the image [1, 2, 4, 1] does not divide into blocks of 3 by 3");
+  EXPECT_EQ(Refusal(SpaceToDepth(65536), {wide}),
+            "the block's area is 4294967296, outside [1, 2147483647]");
   EXPECT_EQ(Refusal(SpaceToDepth(0), {wide}), "the block size is 0, outside [1, 2147483647]");
   EXPECT_EQ(Refusal(DepthToSpace(1), {Counting({4})}), "the image is [4], but must have rank 4");
 }

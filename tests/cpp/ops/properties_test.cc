@@ -142,7 +142,7 @@ struct Careless {
 };
 
 Careless AnyOperator() {
-  const auto mask = [] { return static_cast<uint32_t>(Between(0, 7) & Between(0, 7)); };
+  const auto mask = [] { return static_cast<uint32_t>(Coin() ? Between(0, 7) : 0); };
   const std::vector<std::function<Careless()>> makers = {
       [] {
         return Careless{std::make_shared<Binary>(Binary::Kind::kDivide), "xx"};
