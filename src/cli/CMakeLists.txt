@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(images REQUIRED IMPORTED_TARGET stb libexif)
+
+nnferry_layer(cli USES nnferry fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::images)
+# Nothing here is hot, and optimising CLI11 and the JSON library would double their build time.
+set_source_files_properties(main.cc json_report.cc PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(nnferry_command $<TARGET_OBJECTS:nnferry_cli>)
+target_link_libraries(nnferry_command PRIVATE nnferry_cli)
+set_target_properties(nnferry_command PROPERTIES OUTPUT_NAME nnferry)

@@ -1,0 +1,116 @@
+#include "cli/array.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cli/error.h"
+
+namespace nnferry::cli {
+namespace {
+
+// IEEE binary16, for which Clang 14 has no type on x86-64.
+struct Half {
+  uint16_t bits;
+};
+constexpr int kHalfSign = 0x8000;
+constexpr int kHalfInfinity = 0x7c00;
+
+template <typename Visitor>
+auto VisitType(DataType type, const Visitor& visit) {
+  switch (type) {
+    case DataType::kFloat32:
+      return visit(float{});
+    case DataType::kFloat16:
+      return visit(Half{});
+    case DataType::kInt8:
+      return visit(int8_t{});
+    case DataType::kInt16:
+      return visit(int16_t{});
+    case DataType::kInt32:
+      return visit(int32_t{});
+    case DataType::kInt64:
+      return visit(int64_t{});
+    case DataType::kUint8:
+    case DataType::kBool:
+      break;
+  }
+  return visit(uint8_t{});
+}
+
+template <typename T>
+double ToDouble(T value) {
+  return static_cast<double>(value);
+}
+
+double ToDouble(Half value) {
+  const int rest = value.bits & ~kHalfSign;
+  const int exponent = std::max(rest >> 10, 1);
+  double magnitude = std::ldexp(rest - (exponent - 1) * 1024, exponent - 25);
+  if (rest >= kHalfInfinity) magnitude = rest == kHalfInfinity ? INFINITY : NAN;
+  return (value.bits & kHalfSign) != 0 ? -magnitude : magnitude;
+}
+
+template <typename T>
+void Store(double value, T& element) {
+  using Limits = std::numeric_limits<T>;
+  if (value >= static_cast<double>(Limits::max())) {
+    element = Limits::max();
+  } else {
+    const double nearest = Limits::is_integer ? std::nearbyint(value) : value;
+    element = static_cast<T>(std::max(nearest, static_cast<double>(Limits::lowest())));
+  }
+}
+
+void Store(double value, Half& element) {
+  const double magnitude = std::min(std::abs(value), 65504.0);
+  const int exponent = std::max(std::ilogb(magnitude), -14);
+  const auto steps = static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+  element.bits =
+      static_cast<uint16_t>((value < 0 ? kHalfSign : 0) + (exponent + 14) * 1024 + steps);
+}
+
+}  // namespace
+
+size_t ByteSize(DataType type, std::span<const int64_t> shape) {
+  size_t size = SizeOf(type);
+  for (const int64_t dim : shape) {
+    if (dim < 0 || __builtin_mul_overflow(size, dim, &size)) {
+      Fail("shape {} is not valid", ToString(shape));
+    }
+  }
+  return size;
+}
+
+std::string ToString(std::span<const int64_t> shape) {
+  std::string dims;
+  for (const int64_t dim : shape) dims += (dims.empty() ? "" : ", ") + std::to_string(dim);
+  return fmt::format("[{}]", dims);
+}
+
+size_t ElementCount(const TensorView& tensor) { return tensor.bytes.size() / SizeOf(tensor.type); }
+
+double ElementAt(const TensorView& tensor, size_t index) {
+  return VisitType(tensor.type, [&]<typename T>(T) { return ToDouble(tensor.as<T>()[index]); });
+}
+
+Array Array::Zeros(DataType type, Dims shape) {
+  std::vector<std::byte> bytes(ByteSize(type, shape));
+  return {type, std::move(shape), std::move(bytes)};
+}
+
+Array Array::CopyOf(DataType type, Dims shape, std::string_view bytes) {
+  const size_t size = ByteSize(type, shape);
+  if (bytes.size() != size) {
+    Fail("{} {} takes {} bytes, but the file has {}", NameOf(type), ToString(shape), size,
+         bytes.size());
+  }
+  const std::span<const std::byte> data = std::as_bytes(std::span(bytes));
+  return {type, std::move(shape), {data.begin(), data.end()}};
+}
+
+void Array::Set(size_t index, double value) {
+  VisitType(type, [&]<typename T>(T) { Store(value, reinterpret_cast<T*>(bytes.data())[index]); });
+}
+
+}  // namespace nnferry::cli

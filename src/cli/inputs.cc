@@ -1,0 +1,142 @@
+#include "cli/inputs.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+#include <random>
+
+#include "cli/error.h"
+#include "cli/files.h"
+#include "cli/npy.h"
+
+namespace nnferry::cli {
+namespace {
+
+using Descriptions = std::span<const TensorDescription>;
+
+std::string NamesOf(Descriptions inputs) {
+  std::string names;
+  for (const TensorDescription& input : inputs) names += (names.empty() ? "" : ", ") + input.name;
+  return names;
+}
+
+// Named files go to their inputs, and the others fill the rest in order.
+std::vector<std::optional<std::string>> AssignFiles(Descriptions inputs,
+                                                    const std::vector<std::string>& arguments) {
+  if (arguments.size() > inputs.size()) {
+    Fail("{} files were given, but the model takes {}: {}", arguments.size(), inputs.size(),
+         NamesOf(inputs));
+  }
+  std::vector<std::optional<std::string>> paths(inputs.size());
+  std::vector<std::string> unnamed;
+  for (const std::string& argument : arguments) {
+    const auto named = std::find_if(inputs.begin(), inputs.end(), [&](const auto& input) {
+      return argument.starts_with(input.name + '=');
+    });
+    if (named != inputs.end()) {
+      std::optional<std::string>& path = paths[named - inputs.begin()];
+      if (path) Fail("input '{}' is given twice", named->name);
+      path = argument.substr(named->name.size() + 1);
+    } else if (argument.find('=') == std::string::npos || access(argument.c_str(), F_OK) == 0) {
+      unnamed.push_back(argument);
+    } else {
+      Fail("{} is no file, and the model has no input '{}'; its inputs are: {}", argument,
+           argument.substr(0, argument.find('=')), NamesOf(inputs));
+    }
+  }
+  auto next = unnamed.begin();
+  for (std::optional<std::string>& path : paths) {
+    if (!path && next != unnamed.end()) path = *next++;
+  }
+  return paths;
+}
+
+// A single dynamic axis takes its length from the size of the file.
+Array DecodeRaw(std::string_view file, const TensorDescription& input) {
+  if (!input.shape) Fail("the model states no shape, so raw bytes will not do: use .npy");
+  Dims shape = *input.shape;
+  if (input.dynamic_axes.size() == 1) {
+    int64_t& length = shape[input.dynamic_axes.front()];
+    length = 1;
+    const size_t step = std::max<size_t>(ByteSize(input.type, shape), 1);
+    length = std::max<int64_t>(static_cast<int64_t>(file.size() / step), 1);
+  }
+  if (const size_t size = ByteSize(input.type, shape); size != file.size()) {
+    Fail("it is not .npy, PNG, JPEG or binary PPM, and as raw {} {} it would have {} bytes, not {}",
+         NameOf(input.type), ToString(shape), size, file.size());
+  }
+  return Array::CopyOf(input.type, std::move(shape), file);
+}
+
+class FileLoader {
+ public:
+  explicit FileLoader(const Normalization& normalization) : normalization_(normalization) {}
+
+  Array Load(const std::string& path, const TensorDescription& input) {
+    const std::string file = ReadFile(path);
+    try {
+      // Raw bytes may begin like any format, so these names overrule the content.
+      if (path.ends_with(".raw") || path.ends_with(".bin")) return DecodeRaw(file, input);
+      if (IsNpy(file)) return DecodeNpy(file, input.type);
+      if (!IsImage(file)) return DecodeRaw(file, input);
+      loaded_image_ = true;
+      return ImageToInput(DecodeImage(file), input, normalization_);
+    } catch (const std::runtime_error& error) {
+      Fail("{}, for input '{}': {}", path, input.name, error.what());
+    }
+  }
+
+  bool loaded_image() const { return loaded_image_; }
+
+ private:
+  const Normalization& normalization_;
+  bool loaded_image_ = false;
+};
+
+// The same noise each time. Wide integers that are not quantised are likely to be indices, sizes or
+// masks, for which 1 is the safest value.
+Array Generate(const TensorDescription& input) {
+  if (!input.shape) Fail("the model states no shape for input '{}': give --input", input.name);
+  std::pair<double, double> range(1, 1);
+  if (input.type == DataType::kFloat32 || input.type == DataType::kFloat16) range = {0, 1};
+  if (input.type == DataType::kUint8) range = {0, UINT8_MAX};
+  if (!input.scales.empty() && input.type != DataType::kUint8) range = {INT8_MIN, INT8_MAX};
+
+  std::minstd_rand random;
+  std::uniform_real_distribution<double> values(range.first, range.second);
+  Array array = Array::Zeros(input.type, *input.shape);
+  const size_t count = ElementCount(array.view());
+  for (size_t i = 0; i < count; ++i) array.Set(i, values(random));
+  return array;
+}
+
+}  // namespace
+
+std::vector<Array> LoadInputs(Descriptions inputs, const InputArguments& arguments,
+                              MissingInputs missing) {
+  const std::vector<std::optional<std::string>> paths = AssignFiles(inputs, arguments.files);
+  FileLoader loader(arguments.normalization);
+  std::vector<Array> arrays;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const TensorDescription& input = inputs[i];
+    if (!paths[i] && missing == MissingInputs::kRefuse) {
+      Fail("no --input for input {} ({}), which takes {} {}", i, input.name, NameOf(input.type),
+           input.shape ? ToString(*input.shape) : "of any shape");
+    }
+    arrays.push_back(paths[i] ? loader.Load(*paths[i], input) : Generate(input));
+  }
+  if (arguments.normalization.is_given() && !loader.loaded_image()) {
+    Fail("--mean and --std apply to images, and no input is one");
+  }
+  return arrays;
+}
+
+std::vector<TensorView> ViewsOf(const std::vector<Array>& arrays) {
+  std::vector<TensorView> views(arrays.size());
+  std::transform(arrays.begin(), arrays.end(), views.begin(),
+                 [](const Array& array) { return array.view(); });
+  return views;
+}
+
+}  // namespace nnferry::cli

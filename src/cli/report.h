@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/bench.h"
+#include "cli/run.h"
+
+// What each command prints, for people and for programs.
+namespace nnferry::cli {
+
+std::string ToText(const RunReport& report);
+std::string ToText(const BenchReport& report);
+std::string ToText(const std::vector<DeviceDescription>& devices);
+
+std::string ToJson(const RunReport& report);
+std::string ToJson(const BenchReport& report);
+std::string ToJson(const std::vector<DeviceDescription>& devices);
+
+}  // namespace nnferry::cli
