@@ -73,6 +73,6 @@ int64_t OffsetOf(int64_t index, const Shape& shape, const Shape& strides);
 template <>
 struct fmt::formatter<nnferry::Shape> : fmt::formatter<fmt::string_view> {
   auto format(const nnferry::Shape& shape, fmt::format_context& context) const {
-    return fmt::formatter<fmt::string_view>::format(shape.ToString(), context);
+    return fmt::format_to(context.out(), "{}", shape.ToString());
   }
 };
