@@ -38,6 +38,7 @@ add_subdirectory(src/devices/cpu)
 add_subdirectory(src/frontends/tflite)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
+add_subdirectory(examples)
 
 if(NNFERRY_BUILD_TESTS)
   enable_testing()
