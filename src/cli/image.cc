@@ -1,13 +1,11 @@
 #include "cli/image.h"
 
-#include <algorithm>
 #include <climits>
 #include <cstring>
 #include <memory>
 
 #include <libexif/exif-data.h>
 #include <stb_image.h>
-#include <stb_image_resize.h>
 
 #include "cli/error.h"
 #include "cli/netpbm.h"
@@ -84,21 +82,6 @@ Image DecodeImage(std::string_view file) {
   if (IsNetpbm(file)) return DecodeNetpbm(file);
   Image image = DecodeWithStb(file);
   return TurnUpright(std::move(image), IsJpeg(file) ? ExifOrientation(file) : 1);
-}
-
-Image Resize(Image image, int width, int height) {
-  if (image.width == width && image.height == height) return image;
-  if (width < 1 || height < 1 || int64_t{width} * height > INT_MAX / kChannels) {
-    Fail("an image cannot be scaled to {} by {}", width, height);
-  }
-  Image resized = BlankImage(width, height);
-  const int done = stbir_resize_uint8_generic(
-      reinterpret_cast<const unsigned char*>(image.pixels.data()), image.width, image.height, 0,
-      reinterpret_cast<unsigned char*>(resized.pixels.data()), width, height, 0, kChannels,
-      STBIR_ALPHA_CHANNEL_NONE, 0, STBIR_EDGE_CLAMP, STBIR_FILTER_TRIANGLE, STBIR_COLORSPACE_LINEAR,
-      nullptr);
-  if (done == 0) throw std::bad_alloc();
-  return resized;
 }
 
 }  // namespace nnferry::cli

@@ -19,7 +19,5 @@ struct Image {
 bool IsImage(std::string_view file);
 // A JPEG is turned upright, as its EXIF orientation says.
 Image DecodeImage(std::string_view file);
-// Stretches bilinearly, averaging where it shrinks.
-Image Resize(Image image, int width, int height);
 
 }  // namespace nnferry::cli

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/error.h"
+#include "cli/resize.h"
 
 namespace nnferry::cli {
 namespace {
