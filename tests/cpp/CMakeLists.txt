@@ -20,3 +20,7 @@ endfunction()
 add_compile_options(-O0)
 nnferry_test(graph nnferry_test_support)
 nnferry_test(ops nnferry_test_support)
+nnferry_test(base nnferry_base)
+nnferry_test(api nnferry_api nnferry_test_support)
+target_compile_definitions(api_test
+                           PRIVATE NNFERRY_EXAMPLE_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes.tflite")

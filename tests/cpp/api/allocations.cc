@@ -1,0 +1,28 @@
+#include "allocations.h"
+
+#include <malloc.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <new>
+
+namespace {
+std::atomic<size_t> count = 0;
+}  // namespace
+
+size_t nnferry::test::AllocationCount() { return count; }
+
+void* operator new(size_t size) {
+  ++count;
+  if (void* data = std::malloc(size)) return data;
+  throw std::bad_alloc();
+}
+void operator delete(void* data) noexcept { std::free(data); }
+void operator delete(void* data, size_t /*size*/) noexcept { std::free(data); }
+
+extern "C" int posix_memalign(void** memptr, size_t alignment, size_t size) noexcept {
+  ++count;
+  *memptr = memalign(alignment, size);
+  return *memptr != nullptr ? 0 : ENOMEM;
+}
