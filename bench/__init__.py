@@ -1,0 +1,1 @@
+"""Times nnferry against its peers, and checks that their outputs agree."""
