@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include <fp16.h>
+
 #include "cli/error.h"
 
 namespace nnferry::cli {
@@ -13,8 +15,6 @@ namespace {
 struct Half {
   uint16_t bits;
 };
-constexpr int kHalfSign = 0x8000;
-constexpr int kHalfInfinity = 0x7c00;
 
 template <typename Visitor>
 auto VisitType(DataType type, const Visitor& visit) {
@@ -43,13 +43,7 @@ double ToDouble(T value) {
   return static_cast<double>(value);
 }
 
-double ToDouble(Half value) {
-  const int rest = value.bits & ~kHalfSign;
-  const int exponent = std::max(rest >> 10, 1);
-  double magnitude = std::ldexp(rest - (exponent - 1) * 1024, exponent - 25);
-  if (rest >= kHalfInfinity) magnitude = rest == kHalfInfinity ? INFINITY : NAN;
-  return (value.bits & kHalfSign) != 0 ? -magnitude : magnitude;
-}
+double ToDouble(Half value) { return fp16_ieee_to_fp32_value(value.bits); }
 
 template <typename T>
 void Store(double value, T& element) {
@@ -63,11 +57,9 @@ void Store(double value, T& element) {
 }
 
 void Store(double value, Half& element) {
-  const double magnitude = std::min(std::abs(value), 65504.0);
-  const int exponent = std::max(std::ilogb(magnitude), -14);
-  const auto steps = static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
-  element.bits =
-      static_cast<uint16_t>((value < 0 ? kHalfSign : 0) + (exponent + 14) * 1024 + steps);
+  constexpr double kLargest = 65504;
+  const double held = std::clamp(value, -kLargest, kLargest);
+  element.bits = fp16_ieee_from_fp32_value(static_cast<float>(held));
 }
 
 }  // namespace

@@ -60,6 +60,13 @@ def test_without_labels_outputs_are_summarised(nnferry, scores):
     }
 
 
+def test_half_floats_are_printed_as_numbers(nnferry):
+    values = np.float16([-1.5, 65504, 2**-24])
+    model, file = nnferry.echo_model([3], Type("float16")), nnferry.write("x.npy", values)
+    (output,) = nnferry.json("run", model, "--input", file)["outputs"]
+    assert output["first_values"] == values.tolist()
+
+
 def test_a_long_output_is_cut_short(nnferry):
     values = nnferry.write("x.npy", np.arange(100, dtype=np.float32))
     lines = nnferry.text("run", nnferry.echo_model([100]), "--input", values).splitlines()

@@ -96,6 +96,7 @@ def test_channels_and_layouts(nnferry):
     ("type", "flags", "expected"),
     [
         (Type("float32"), [], (PIXELS - 127.5) / 127.5),
+        (Type("float16"), ["--std", "7"], PIXELS / 7),
         (Type("float32"), ["--std", "255"], PIXELS / 255),
         (Type("float32"), ["--mean", "-1"], PIXELS + 1.0),
         (Type("float32"), ["--mean", "1,2,3", "--std", "2,4,8"], (PIXELS - [1, 2, 3]) / [2, 4, 8]),
