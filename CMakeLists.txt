@@ -19,13 +19,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Integer models give the same bytes everywhere only if no multiply and add is fused unasked.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers
-                    $<$<BOOL:${NNFERRY_WERROR}>:-Werror>)
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${NNFERRY_WERROR}>:-Werror>)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
+find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
 
+include_directories(SYSTEM ${FP16_INCLUDE_DIR})
 include(cmake/layers.cmake)
 
 nnferry_layer(base USES fmt::fmt tl::expected Threads::Threads)

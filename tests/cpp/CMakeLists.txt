@@ -24,3 +24,4 @@ nnferry_test(base nnferry_base)
 nnferry_test(api nnferry_api nnferry_test_support)
 target_compile_definitions(api_test
                            PRIVATE NNFERRY_EXAMPLE_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes.tflite")
+nnferry_test(cpu nnferry_devices_cpu nnferry_test_support)

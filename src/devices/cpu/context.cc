@@ -1,0 +1,26 @@
+#include "devices/cpu/context.h"
+
+#include <algorithm>
+
+namespace nnferry::cpu {
+
+int Context::ThreadsFor(double cycles) const {
+  return static_cast<int>(std::clamp<double>(cycles / cycles_per_thread, 1, threads));
+}
+
+bool AreKernelTyped(const Graph& graph, std::initializer_list<TensorId> ids) {
+  return std::ranges::all_of(ids, [&](TensorId id) { return graph[id].type.is_float32(); }) ||
+         std::ranges::all_of(ids, [&](TensorId id) { return IsKernelByte(graph[id].type); });
+}
+
+ByteInput ByteInputOf(const TensorType& type) {
+  return type.is_quantized() ? ByteInput{type.scale(), type.zero_point()} : ByteInput{1, 0};
+}
+
+ByteOutput ByteOutputOf(const TensorType& type, Clamp clamp) {
+  if (!type.is_quantized()) return {};
+  const Quantizer quantizer(type, clamp);
+  return {quantizer.inverse_scale, quantizer.zero_point, quantizer.min, quantizer.max};
+}
+
+}  // namespace nnferry::cpu

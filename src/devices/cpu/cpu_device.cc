@@ -1,0 +1,59 @@
+#include "devices/cpu/cpu_device.h"
+
+#include <algorithm>
+
+#include "base/thread_pool.h"
+#include "devices/cpu/compile.h"
+#include "devices/cpu/isa.h"
+#include "runtime/work.h"
+
+namespace nnferry {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(const cpu::Isa& isa)
+      : kernels_(*isa.kernels),
+        info_{"cpu", DeviceInfo::Type::kCpu, fmt::format("Tuned kernels, {}", isa.name)} {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  Result<Cost> Estimate(const Graph& graph, const Node& node) const override {
+    constexpr double kCyclesPerSecond = 3e9;
+    const Work work = WorkOf(graph, node);
+    const bool is_float = graph[node.outputs[0]].type.is_float32();
+    const double cycles =
+        work.multiply_adds / (is_float ? kernels_.float_rate : kernels_.byte_rate) +
+        2 * work.bytes / static_cast<double>(kernels_.vector_bytes);
+    return Cost{cycles / kCyclesPerSecond};
+  }
+
+  Result<std::unique_ptr<Program>> Compile(Graph graph, const Options& options,
+                                           WeightCache& weights) const override {
+    const int available = AvailableProcessors();
+    const int threads =
+        options.num_threads > 0 ? std::min(options.num_threads, available) : available;
+    return cpu::Compile({kernels_, threads, cpu::L2CacheBytes()}, std::move(graph), weights);
+  }
+
+ private:
+  const cpu::Kernels& kernels_;
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::vector<std::string_view> RunnableIsas() {
+  std::vector<std::string_view> names;
+  for (const cpu::Isa& isa : cpu::AllIsas()) {
+    if (isa.kernels != nullptr) names.push_back(isa.name);
+  }
+  return names;
+}
+
+Result<std::shared_ptr<const Device>> MakeCpuDevice(std::string_view max_isa) {
+  const cpu::Isa isa = NNF_TRY(cpu::ChooseIsa(max_isa));
+  return std::make_shared<CpuDevice>(isa);
+}
+
+}  // namespace nnferry

@@ -1,0 +1,275 @@
+#include "devices/cpu/kernels/entry_points.h"
+#include "devices/cpu/kernels/epilogue.h"
+
+namespace nnferry::cpu::NNFERRY_ISA {
+namespace {
+
+// The part of a product that one panel of weights serves.
+struct Panel {
+  const std::byte* weights;
+  int64_t column;
+  int64_t columns;
+  // The tiles fetch the next panel as they go, so that its first tile need not wait for memory.
+  const std::byte* ahead;
+  int64_t ahead_step;
+};
+
+// As many rows as leave registers for a step's weights and one input. Eight sums are enough to hide
+// the latency of two multipliers, and more rows would run out of address registers.
+constexpr int TileRows(Arithmetic arithmetic, int vectors) {
+  const bool widens = arithmetic != Arithmetic::kFloat && !kHasDot;
+  const int operands = widens ? 2 * vectors + 4 : vectors + 1;
+  const int rows = (kRegisters - operands) / vectors;
+  return rows < 8 ? rows : 8;
+}
+
+HWY_INLINE const std::byte* InputRow(const GemmArgs& args, int64_t row) {
+  return args.input.data +
+         (args.row_offsets != nullptr ? args.row_offsets[row] : row * args.input.pitch);
+}
+
+// kRows by kVectors sums, in registers. Past the last row, it computes the last row again.
+template <Arithmetic kArithmetic, int kRows, int kVectors>
+class Tile {
+ public:
+  HWY_INLINE Tile(const GemmArgs& args, Panel& panel, int64_t first_row, int64_t last_row)
+      : args_(args), panel_(panel), first_row_(first_row), last_row_(last_row) {}
+
+  HWY_INLINE void Run() {
+    Start();
+    Accumulate();
+    if constexpr (kArithmetic == Arithmetic::kQuantized) {
+      StoreBytes();
+    } else if constexpr (kArithmetic == Arithmetic::kDynamicRange) {
+      Floats values[kCount];
+      Rescale(values);
+      StoreFloats(values);
+    } else {
+      StoreFloats(sums_);
+    }
+  }
+
+ private:
+  static constexpr bool kIsFloat = kArithmetic == Arithmetic::kFloat;
+  static constexpr int kCount = kRows * kVectors;
+  using Sums = std::conditional_t<kIsFloat, Floats, Ints>;
+  using Tag = hn::DFromV<Sums>;
+
+  HWY_INLINE int64_t RowAt(int r) const { return Least(first_row_ + r, last_row_); }
+
+  template <typename D>
+  HWY_INLINE auto ByColumn(D tag, const void* array, int vector) const {
+    return hn::LoadU(tag,
+                     static_cast<const hn::TFromD<D>*>(array) + panel_.column + vector * kLanes);
+  }
+
+  HWY_INLINE void Start() {
+    const bool has_bias = kArithmetic != Arithmetic::kDynamicRange && args_.bias != nullptr;
+    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+      const Sums bias = has_bias ? ByColumn(Tag(), args_.bias, v) : hn::Zero(Tag());
+      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) sums_[r * kVectors + v] = bias;
+    }
+    if constexpr (!kIsFloat) {
+      const auto row_term = [&](int i) {
+        return hn::Set(kI32, args_.row_terms[RowAt(i / kVectors)]);
+      };
+      if (args_.column_terms != nullptr) {
+        NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+          sums_[i] += row_term(i) * ByColumn(kI32, args_.column_terms, i % kVectors);
+        }
+      } else if (args_.row_terms != nullptr) {
+        NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) sums_[i] += row_term(i);
+      }
+    }
+  }
+
+  HWY_INLINE void Accumulate() {
+    const std::byte* rows[kRows];
+    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = InputRow(args_, RowAt(r));
+    const auto* weights = reinterpret_cast<const hn::TFromD<Tag>*>(panel_.weights);
+    const int32_t* segment = args_.segment_offsets;
+    const int32_t* const last_segment = segment + args_.segments;
+    do {
+      int64_t at = *segment;
+      const int64_t end = at + args_.steps * 4;
+      do {
+        if constexpr (kVectors == kPanelVectors) {
+          __builtin_prefetch(panel_.ahead, 0, 2);
+          panel_.ahead += panel_.ahead_step;
+        }
+        Step(rows, at, weights);
+        weights += kVectors * kLanes;
+        at += 4;
+      } while (at != end);
+    } while (++segment != last_segment);
+  }
+
+  HWY_INLINE void Step(const std::byte* const (&rows)[kRows], int64_t at,
+                       const hn::TFromD<Tag>* packed) {
+    const auto load_weights = [&](int v) {
+      if constexpr (kIsFloat) {
+        return hn::Load(kF32, packed + v * kLanes);
+      } else {
+        return DotWeights(hn::Load(kI32, packed + v * kLanes));
+      }
+    };
+    decltype(load_weights(0)) weights[kVectors];
+    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) weights[v] = load_weights(v);
+    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
+      hn::TFromD<Tag> word;
+      std::memcpy(&word, rows[r] + at, sizeof(word));
+      const Sums input = hn::Set(Tag(), word);
+      NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+        Sums& sum = sums_[r * kVectors + v];
+        if constexpr (kIsFloat) {
+          sum = hn::MulAdd(input, weights[v], sum);
+        } else {
+          sum = Dot(sum, DotInputs(hn::BitCast(kU8, input)), weights[v]);
+        }
+      }
+    }
+  }
+
+  HWY_INLINE void Rescale(Floats (&values)[kCount]) const {
+    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+      const Floats scale = Splat(args_.row_scales[RowAt(i / kVectors)]) *
+                           ByColumn(kF32, args_.column_scales, i % kVectors);
+      values[i] = hn::ConvertTo(kF32, sums_[i]) * scale + ByColumn(kF32, args_.bias, i % kVectors);
+    }
+  }
+
+  HWY_INLINE void StoreFloats(Floats (&values)[kCount]) const {
+    const Epilogue& epilogue = args_.epilogue;
+    const int64_t last_count = panel_.columns - (kVectors - 1) * kLanes;
+    const auto is_last = [](int i) { return i % kVectors == kVectors - 1; };
+    const auto column = [first = panel_.column](int i) { return first + i % kVectors * kLanes; };
+    Activate(epilogue, values);
+    if (epilogue.residual.data != nullptr) {
+      NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+        const float* from = Row<float>(epilogue.residual, RowAt(i / kVectors)) + column(i);
+        values[i] =
+            AddResidual(epilogue, values[i],
+                        is_last(i) ? LoadFirst(kF32, from, last_count) : hn::LoadU(kF32, from));
+      }
+    }
+    const Target output = args_.output;
+    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+      float* to = Row<float>(output, RowAt(i / kVectors)) + column(i);
+      if (is_last(i)) {
+        StoreFirst(values[i], kF32, to, last_count);
+      } else {
+        hn::StoreU(values[i], kF32, to);
+      }
+    }
+  }
+
+  // Four vectors of sums make one of bytes, so a narrow tile packs several rows at once.
+  HWY_INLINE void StoreBytes() {
+    constexpr int kPieces = 4 / kVectors;
+    constexpr int kPieceVectors = 4 / kPieces;
+    Requantize(args_.epilogue, sums_,
+               [&](int i) { return ByColumn(kF32, args_.column_scales, i % kVectors); });
+    const BytePacker packer(args_.epilogue.output);
+    const Target output{args_.output.data + panel_.column, args_.output.pitch};
+    const int64_t columns = panel_.columns;
+    NNFERRY_UNROLL for (int first = 0; first < kRows; first += kPieces) {
+      Ints four[4];
+      NNFERRY_UNROLL for (int i = 0; i < 4; ++i) {
+        four[i] = sums_[Least(first + i / kPieceVectors, kRows - 1) * kVectors +
+                        Least(i % kPieceVectors, kVectors - 1)];
+      }
+      const Bytes bytes = InOrder(packer.Pack(four));
+      NNFERRY_UNROLL for (int r = first; r < first + kPieces; ++r) {
+        if (r >= kRows) break;
+        const auto piece = Piece<kPieces>(bytes, r - first);
+        StoreFirst(piece, hn::DFromV<decltype(piece)>(), Row<uint8_t>(output, RowAt(r)), columns);
+      }
+    }
+  }
+
+  const GemmArgs& args_;
+  Panel& panel_;
+  int64_t first_row_;
+  int64_t last_row_;
+  Sums sums_[kCount];
+};
+
+template <Arithmetic kArithmetic, int kRows, int kVectors>
+HWY_NOINLINE HWY_FLATTEN void RunTiles(const GemmArgs& args, Panel panel, int64_t row,
+                                       int64_t end) {
+  for (; row < end; row += kRows)
+    Tile<kArithmetic, kRows, kVectors>(args, panel, row, end - 1).Run();
+}
+
+template <Arithmetic kArithmetic, int kVectors = kPanelVectors>
+void RunPanel(const GemmArgs& args, Panel panel) {
+  if constexpr (kVectors > 1) {
+    if (panel.columns <= (kVectors - 1) * kLanes)
+      return RunPanel<kArithmetic, kVectors - 1>(args, panel);
+  }
+  constexpr int kTall = TileRows(kArithmetic, kVectors);
+  constexpr int kShort = kTall > 4 ? 4 : 2;
+  const int64_t rows = args.extent.rows;
+  const int64_t rest = rows % kTall > kShort ? 0 : rows % kTall;
+  if (args.prefetch && rows >= kTall) {
+    panel.ahead_step =
+        Least((kVectors * kVectorBytes * kTall + rows - rest - 1) / (rows - rest), 128);
+  }
+  if (rows > rest) RunTiles<kArithmetic, kTall, kVectors>(args, panel, 0, rows - rest);
+  if (rest > 1) RunTiles<kArithmetic, kShort, kVectors>(args, panel, rows - rest, rows);
+  if (rest == 1) RunTiles<kArithmetic, 1, kVectors>(args, panel, rows - 1, rows);
+}
+
+}  // namespace
+
+void Gemm(const GemmArgs& args) {
+  constexpr int64_t kPanelColumns = kPanelVectors * kLanes;
+  const int64_t panel_bytes = args.segments * args.steps * kPanelVectors * kVectorBytes;
+  const std::byte* weights = args.weights;
+  for (int64_t column = 0; column < args.extent.columns; column += kPanelColumns) {
+    const Panel panel{weights, column, Least(kPanelColumns, args.extent.columns - column),
+                      args.prefetch ? weights + panel_bytes : weights, 0};
+    switch (args.arithmetic) {
+      case Arithmetic::kFloat:
+        RunPanel<Arithmetic::kFloat>(args, panel);
+        break;
+      case Arithmetic::kQuantized:
+        RunPanel<Arithmetic::kQuantized>(args, panel);
+        break;
+      case Arithmetic::kDynamicRange:
+        RunPanel<Arithmetic::kDynamicRange>(args, panel);
+        break;
+    }
+    weights += panel_bytes;
+  }
+}
+
+HWY_FLATTEN void RowSums(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums) {
+  const auto ones = DotWeights(hn::Set(kI32, 0x01010101));
+  // Dot takes its offset off the zeros that fill a last vector too.
+  const int64_t vectors = args.segments * ((length + kVectorBytes - 1) / kVectorBytes);
+  const auto offsets =
+      hn::Set(kFourInts, static_cast<int32_t>(vectors * kVectorBytes * kDotInputOffset));
+  for (int64_t row = 0; row < args.extent.rows; row += 4) {
+    const int64_t count = Least(4, args.extent.rows - row);
+    const uint8_t* rows[4];
+    Ints partial[4];
+    NNFERRY_UNROLL for (int r = 0; r < 4; ++r) {
+      rows[r] = reinterpret_cast<const uint8_t*>(InputRow(args, row + Least(r, count - 1)));
+      partial[r] = hn::Zero(kI32);
+    }
+    for (int64_t segment = 0; segment < args.segments; ++segment) {
+      const int64_t start = args.segment_offsets[segment];
+      ForEachVector<kVectorBytes>(length, [&](int64_t at, auto bytes) {
+        NNFERRY_UNROLL for (int r = 0; r < 4; ++r) {
+          partial[r] =
+              Dot(partial[r], DotInputs(LoadFirst(kU8, rows[r] + start + at, bytes)), ones);
+        }
+      });
+    }
+    const auto totals = CombineLanesOfFour(partial, [](auto a, auto b) { return a + b; });
+    StoreFirst((totals + offsets) * hn::Set(kFourInts, factor), kFourInts, sums + row, count);
+  }
+}
+
+}  // namespace nnferry::cpu::NNFERRY_ISA

@@ -1,0 +1,20 @@
+#pragma once
+
+// The few operations that Highway 1.0.3 lacks, or has only in a slower or differently rounding
+// form.
+//
+// Dot(sums, inputs, weights): adds to each 32-bit lane the four products of its (unsigned input
+//   byte - kDotInputOffset) and signed weight byte, exactly. The operands are made once by
+//   DotInputs and DotWeights, and used many times.
+// Greater and Lesser(bound, value): a NaN value stays NaN.
+// Larger and Smaller(value, total): a NaN value is skipped.
+// RoundToInts(value): to nearest, ties to even, for values that fit int32.
+// RoundSaturated(value): for any value; NaN becomes very negative.
+// PackBytes(four, zero_point): adds the zero point and saturates to bytes. Each 16 bytes of the
+//   result hold four lanes of each of the four vectors; InOrder then puts the vectors end to end.
+
+#if defined(__x86_64__)
+#include "devices/cpu/kernels/instructions_x86.h"
+#else
+#include "devices/cpu/kernels/instructions_arm.h"
+#endif

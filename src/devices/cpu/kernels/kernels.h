@@ -1,0 +1,278 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace nnferry::cpu {
+
+// The boundary between the device and its kernels, which are compiled once for each instruction
+// set. It holds plain data alone: an inline function here could be linked, with AVX-512 in it, into
+// code that must run anywhere.
+//
+// Elements are float32, or quantised uint8 ("bytes"). Pitches and offsets count bytes. A kernel
+// touches nothing outside the rows that it is given.
+
+struct Source {
+  const std::byte* data;
+  int64_t pitch;  // From one row to the next.
+};
+
+struct Target {
+  std::byte* data;
+  int64_t pitch;
+};
+
+struct Extent {
+  int64_t rows;
+  int64_t columns;
+};
+
+// How bytes stand for real values.
+struct ByteInput {
+  float scale;
+  int32_t zero_point;
+};
+
+// A Quantizer, for kernels.
+struct ByteOutput {
+  float inverse_scale;
+  int32_t zero_point;
+  int32_t min;
+  int32_t max;
+};
+
+struct Bounds {
+  float min;
+  float max;
+};
+
+// What a product does to its sums while they are in registers, in this order.
+struct Epilogue {
+  // Float32 results.
+  Bounds clamp;
+  bool hard_swish;
+  Source residual;  // Added, if it has data. Depthwise kernels take none.
+  Bounds residual_clamp;
+
+  // Byte results.
+  ByteOutput output;
+  bool may_overflow;  // Whether a sum times its multiplier can pass the range of int32.
+};
+
+enum class Arithmetic { kFloat, kQuantized, kDynamicRange };
+
+// output[row][column] = the sum over segments and their steps of input times weight.
+//
+// A step is four bytes of input: one float, or four bytes that meet four int8 weights. Weights lie
+// in panels of `panel_vectors` vectors of columns, as [panel][segment][step][column]; the last
+// panel may be narrower. Arrays by column are padded to whole vectors.
+struct GemmArgs {
+  Arithmetic arithmetic;
+  Extent extent;
+
+  Source input;
+  const int32_t* row_offsets;  // If set, these replace multiples of the input's pitch.
+  const int32_t* segment_offsets;
+  int64_t segments;
+  int64_t steps;  // In each segment.
+
+  const std::byte* weights;
+  bool prefetch;     // Whether the weights are likely to be outside the L2 cache.
+  const void* bias;  // int32 for kQuantized, else float. Null means zeros, for kFloat alone.
+
+  // Integer sums start at row_terms[row] * column_terms[column], which cancels zero points. Without
+  // column terms it is the row term; without row terms, zero.
+  const int32_t* row_terms;
+  const int32_t* column_terms;
+  const float* column_scales;
+  const float* row_scales;  // For kDynamicRange.
+
+  Target output;
+  Epilogue epilogue;
+};
+
+// One image row after another, as `runs` runs of `run_length` outputs. A run is a pixel; or, where
+// the horizontal stride is 1, it may be the whole row, so that no lane idles. Each run is cut into
+// vectors, and vector v uses pattern v % period of the packed weights.
+//
+// A float pattern is vectors of: bias, then [tap y][tap x]. A byte pattern has four vectors each
+// of: bias, multipliers, then [tap y][quad of taps x][part]. A weight less its zero point is the
+// sum of its parts. In those four vectors, vector j holds elements 4j to 4j + 3 of each 16.
+struct DepthwiseArgs {
+  bool quantized;
+  Source input;
+  int64_t input_rows;
+  int64_t input_length;  // Elements in a row.
+  int64_t first_row;     // The input row of the first output row's first tap. May be negative.
+  int32_t padding;       // The stored value outside a byte image.
+
+  int64_t taps_y;
+  int64_t taps_x;
+  int64_t stride_y;
+  int64_t dilation_y;
+  // These three count elements.
+  int64_t tap_step;
+  int64_t run_step;
+  int64_t pad_before;
+
+  int64_t runs;
+  int64_t run_length;
+  int64_t period;
+  const std::byte* weights;
+  const int32_t* pattern_offsets;
+  const uint8_t* pattern_parts;  // 1 or 2.
+
+  Target output;
+  int64_t output_rows;
+  Epilogue epilogue;
+};
+
+// Winograd's F(m x m, 3 x 3), for m of 2 or 4. Transformed data lie as [position][tile][channel],
+// with (m + 2)^2 positions, and channels padded to whole vectors.
+struct WinogradArgs {
+  int tile_size;
+  Extent pixels;  // Of the output.
+  int64_t channels;
+  std::byte* transformed;
+  int64_t position_pitch;
+};
+
+struct UnaryArgs {
+  enum class Kind {
+    kIdentity,
+    kAbs,
+    kNegate,
+    kSqrt,
+    kRsqrt,
+    kExp,
+    kLogistic,
+    kTanh,
+    kGelu,
+    kGeluTanh,
+    kHardSwish,
+    kSilu,
+    kLeakyRelu,
+  };
+  Kind kind;
+  float alpha;
+  Bounds clamp;
+};
+
+struct BinaryArgs {
+  enum class Kind {
+    kAdd,
+    kSubtract,
+    kMultiply,
+    kDivide,
+    kMaximum,
+    kMinimum,
+    kSquaredDifference,
+    kPrelu,
+  };
+  struct Operand {
+    Source rows;
+    bool repeats;  // Whether one element serves a whole row.
+    ByteInput bytes;
+  };
+  Kind kind;
+  bool quantized;
+  Operand a;
+  Operand b;
+  Bounds clamp;
+  ByteOutput output;
+};
+
+enum class Reduction { kSum, kMax, kMin };
+
+// The most bytes that one reduction may cover: their sum, or a byte and its index, fit int32.
+inline constexpr int64_t kLongestByteReduction = (int64_t{1} << 23) - 1;
+
+struct ReduceArgs {
+  Reduction reduction;
+  bool quantized;
+  float multiplier;  // Of sums.
+  int32_t input_zero_point;
+  Bounds clamp;
+  ByteOutput output;
+};
+
+// One output row of a pool, from the input rows that its windows cover. A sum is divided by its
+// count, with the multiplier input_scale / (output_scale * count).
+struct PoolArgs {
+  ReduceArgs reduce;
+  float input_scale;
+  float output_scale;
+  Source input;  // Its rows are pixels.
+  Extent input_pixels;
+  int64_t channels;
+  int64_t window_width;
+  int64_t stride;
+  int64_t pad_before;
+  int64_t output_width;
+};
+
+// A column of a bilinear resize: offsets of the two pixels that it blends.
+struct ColumnBlend {
+  int32_t first;
+  int32_t second;
+  float weight;
+};
+
+struct Kernels {
+  int64_t vector_bytes;
+  int64_t panel_vectors;
+  // Integer products take this much off each input byte, as some processors multiply signed bytes.
+  int32_t input_offset;
+  // Multiply-adds in a cycle, roughly, for cost models.
+  double float_rate;
+  double byte_rate;
+
+  void (*gemm)(const GemmArgs& args);
+  // sums[row] = factor * the sum of the first `length` bytes of each of the row's segments.
+  void (*row_sums)(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
+  void (*depthwise)(const DepthwiseArgs& args);
+
+  // `taps` are nine rows of `count` floats, a multiple of a vector; `positions` as many as tiles
+  // have.
+  void (*winograd_filter)(int tile_size, Source taps, int64_t count, Target positions);
+  // `image` has rows of dense pixels, padded to cover whole tiles and vectors.
+  void (*winograd_input)(const WinogradArgs& args, Source image);
+  // The rows of `output` and of the residual are pixels.
+  void (*winograd_output)(const WinogradArgs& args, const float* bias, const Epilogue& epilogue,
+                          Target output);
+
+  // These five may work in place, where the element size is the same.
+  void (*unary)(const UnaryArgs& args, Source input, Target output, Extent extent);
+  void (*binary)(const BinaryArgs& args, Target output, Extent extent);
+  // Without a table, it flips the top bit: from int8 to its uint8 twin, or back.
+  void (*lookup)(const uint8_t* table, Source input, Target output, Extent extent);
+  void (*quantize)(const ByteOutput& bytes, Source input, Target output, Extent extent);
+  void (*dequantize)(const ByteInput& bytes, Source input, Target output, Extent extent);
+
+  void (*softmax)(float beta, Source input, Target output, Extent extent);
+  void (*layer_norm)(float epsilon, const float* scale, const float* offset, Source input,
+                     Target output, Extent extent);
+  Bounds (*range)(const float* values, int64_t count);
+
+  void (*pool)(const PoolArgs& args, Target output);
+  // One result for each column, or for each row.
+  void (*reduce_columns)(const ReduceArgs& args, Source input, Extent extent, std::byte* output);
+  void (*reduce_rows)(const ReduceArgs& args, Source input, Extent extent, std::byte* output);
+  // The index of the first extreme of each column, or of each row.
+  void (*locate_in_columns)(const ReduceArgs& args, Source input, Extent extent, int32_t* indices);
+  void (*locate_in_rows)(const ReduceArgs& args, Source input, Extent extent, int32_t* indices);
+
+  // The two halves of a bilinear resize; a negative zero point means float32. `blended` has a
+  // vector of room after its end.
+  void (*blend_columns)(const std::byte* row, const ColumnBlend* columns, Extent pixels_by_channels,
+                        int32_t zero_point, float* blended);
+  void (*blend_rows)(const float* first, const float* second, float weight, int32_t zero_point,
+                     Target output, Extent pixels_by_channels);
+
+  // The columns are bytes. `row_offsets`, if set, replace multiples of the input's pitch.
+  void (*copy)(Source input, const int32_t* row_offsets, Target output, Extent extent);
+  // Of 32-bit words. The extent is the input's.
+  void (*transpose)(Source input, Target output, Extent extent);
+};
+
+}  // namespace nnferry::cpu

@@ -1,0 +1,64 @@
+#include <functional>
+
+#include "devices/cpu/layer.h"
+#include "ops/layer_norm.h"
+#include "ops/softmax.h"
+
+namespace nnferry::cpu {
+namespace {
+
+// A function of each pixel's channels, taken together.
+class NormaliseLayer final : public Layer {
+ public:
+  using Kernel = std::function<void(const Frame&, Source, Target, Extent)>;
+
+  NormaliseLayer(const Context& context, const Node& node, Kernel kernel)
+      : kernel_(std::move(kernel)) {
+    const bool is_float = context.type(node.inputs[0]).is_float32();
+    Connect(context, node.inputs[0], node.outputs[0], is_float);
+    whole_inputs.assign(node.inputs.begin() + 1, node.inputs.end());
+    is_elementwise = is_float;
+    cycles *= is_float ? 2 : 64;
+  }
+
+  void Run(const Job& job) const override {
+    kernel_(job.frame, job.input.From(job.pixels.begin), job.output.To(job.pixels.begin),
+            {job.pixels.size(), channels});
+  }
+
+ private:
+  Kernel kernel_;
+};
+
+NormaliseLayer::Kernel KernelOf(const Context& context, const Node& node) {
+  const Kernels* kernels = &context.kernels;
+  if (const auto* norm = node.As<LayerNorm>()) {
+    return [kernels, epsilon = norm->epsilon, ids = node.inputs](const Frame& frame, Source from,
+                                                                 Target to, Extent extent) {
+      kernels->layer_norm(epsilon, reinterpret_cast<const float*>(frame.Data(ids[1])),
+                          reinterpret_cast<const float*>(frame.Data(ids[2])), from, to, extent);
+    };
+  }
+  const float beta = node.As<Softmax>()->beta;
+  if (context.type(node.inputs[0]).is_float32()) {
+    return [kernels, beta](const Frame& /*frame*/, Source from, Target to, Extent extent) {
+      kernels->softmax(beta, from, to, extent);
+    };
+  }
+  const QuantizedSoftmax softmax(beta, context.type(node.inputs[0]), context.type(node.outputs[0]));
+  return [softmax](const Frame& /*frame*/, Source from, Target to, Extent extent) {
+    softmax.Run(from.data, to.data, extent.rows, extent.columns);
+  };
+}
+
+}  // namespace
+
+std::unique_ptr<Layer> MakeNormaliseLayer(const Context& context, const Node& node) {
+  if ((node.As<Softmax>() == nullptr && node.As<LayerNorm>() == nullptr) ||
+      !AreKernelTyped(context.graph, {node.inputs[0], node.outputs[0]})) {
+    return nullptr;
+  }
+  return std::make_unique<NormaliseLayer>(context, node, KernelOf(context, node));
+}
+
+}  // namespace nnferry::cpu

@@ -1,0 +1,165 @@
+#include "cpu/harness.h"
+#include "ops/conv.h"
+#include "ops/mat_mul.h"
+#include "ops/transpose_conv.h"
+
+namespace nnferry::test {
+namespace {
+
+using Ids = std::vector<TensorId>;
+
+// An image that the window fits in.
+TensorId Image(Case& c, DataType type, const Window& window, const Shape& filter,
+               int64_t channels) {
+  const auto side = [&](const WindowAxis& axis, int64_t taps) {
+    return (axis.pad_same ? 1 : (taps - 1) * axis.dilation + 1) + c.Between(0, 9);
+  };
+  return c.Input(c.Activation(type), {c.OneOf({1, 1, 2}), side(window.y, filter[1]),
+                                      side(window.x, filter[2]), channels});
+}
+
+Ids Convolve(Case& c, DataType type, const Window& window, const Shape& filter, int64_t groups,
+             bool dynamic_range = false) {
+  const TensorId image = Image(c, type, window, filter, filter[3] * groups);
+  const auto [weights, bias, output] = c.Weights(image, filter, 0, dynamic_range);
+  return {c.Add(Conv(window, c.AnyClamp()), {image, weights, bias}, output)};
+}
+
+Ids AnyConv(Case& c, DataType type, bool dynamic_range) {
+  const int64_t groups = c.OneOf({1, 1, 1, 2, 3});
+  const Shape filter{groups * c.Channels(), c.Between(1, 4), c.Between(1, 4), c.Between(1, 20)};
+  return Convolve(c, type, {c.AnyAxis(filter[1], 3, 3), c.AnyAxis(filter[2], 3, 3)}, filter, groups,
+                  dynamic_range);
+}
+
+TEST(CpuConv, Pointwise) {
+  ExpectMatchesReference(150, {"gemm", "row_sums"}, [](Case& c) {
+    return Convolve(c, c.AnyDataType(), {}, {c.Channels(), 1, 1, c.Channels()}, 1);
+  });
+}
+
+TEST(CpuConv, AnyWindowAndGroups) {
+  ExpectMatchesReference(200, {"gemm", "row_sums"},
+                         [](Case& c) { return AnyConv(c, c.AnyDataType(), false); });
+}
+
+TEST(CpuConv, DynamicRange) {
+  ExpectMatchesReference(60, {"gemm", "range", "quantize"},
+                         [](Case& c) { return AnyConv(c, DataType::kFloat32, true); });
+}
+
+TEST(CpuConv, PaddingWiderThanTheFilter) {
+  ExpectMatchesReference(60, {"gemm", "depthwise"}, [](Case& c) {
+    const auto axis = [&] {
+      return WindowAxis{c.Between(1, 2), 1, c.Between(0, 9), c.Between(0, 9)};
+    };
+    const int64_t channels = c.Channels();
+    const bool depthwise = c.Chance();
+    return Convolve(c, c.AnyDataType(), {axis(), axis()}, {channels, 3, 3, depthwise ? 1 : 4},
+                    depthwise ? channels : 1);
+  });
+}
+
+TEST(CpuConv, Winograd) {
+  ExpectMatchesReference(30, {"winograd_input"}, [](Case& c) -> Ids {
+    const Shape filter{c.Channels(), 3, 3, c.Between(16, 40)};
+    const TensorId image =
+        c.Input(kFloat32, {c.Between(1, 2), c.Between(3, 22), c.Between(3, 22), filter[3]});
+    const auto [weights, bias, output] = c.Weights(image, filter);
+    // Without a clamp, so that the tolerance is of the sums' own range.
+    return {c.Add(Conv({c.AnyAxis(3, 1, 1), c.AnyAxis(3, 1, 1)}), {image, weights, bias}, output)};
+  });
+}
+
+TEST(CpuDepthwise, CommonFilters) {
+  ExpectMatchesReference(300, {"depthwise"}, [](Case& c) {
+    const int64_t size = c.OneOf({3, 3, 5});
+    const int64_t channels = c.Channels();
+    return Convolve(c, c.AnyDataType(), {c.AnyAxis(size, 2, 3), c.AnyAxis(size, 2, 3)},
+                    {channels, size, size, 1}, channels);
+  });
+}
+
+TEST(CpuDepthwise, AnyFilterAndMultiplier) {
+  ExpectMatchesReference(150, {"depthwise"}, [](Case& c) {
+    const int64_t channels = c.Channels();
+    const Shape filter{channels * c.OneOf({1, 1, 2, 3}), c.Between(1, 7), c.Between(1, 9), 1};
+    return Convolve(c, c.AnyDataType(), {c.AnyAxis(filter[1], 3, 2), c.AnyAxis(filter[2], 3, 2)},
+                    filter, channels);
+  });
+}
+
+// Pairs of such products overflow 16 bits, and their zero points take the weights to nine bits.
+TEST(CpuConv, ExtremeValuesAreExact) {
+  ExpectMatchesReference(120, {"gemm", "depthwise"}, [](Case& c) -> Ids {
+    c.input_fill = c.OneOf<uint8_t>({255, 255, 0});
+    const bool depthwise = c.Chance();
+    const Shape filter{40, 3, 3, depthwise ? 1 : 40};
+    const TensorId image = c.Input(Uint8(1, c.OneOf({0, 128, 255})), {1, 5, 6, 40});
+    const bool is_signed = c.Chance();
+    const TensorType type = is_signed ? Int8(1, 0) : Uint8(1, c.OneOf({0, 128, 255}));
+    const double weight = c.OneOf({0, 255}) - (is_signed ? 128 : 0);
+    const TensorId weights = c.Constant(type, filter, std::vector(filter.elements(), weight));
+    // The small scale overflows int32 on the way to saturating.
+    const float scale = c.Chance(0.3) ? 1e-6F : static_cast<float>(filter.Product(1, 4)) * 600;
+    return {c.Add(Conv({{.pad_same = true}, {.pad_same = true}}), {image, weights, kNoTensor},
+                  Uint8(scale, 128))};
+  });
+}
+
+TEST(CpuTransposeConv, AnyStrideAndPadding) {
+  ExpectMatchesReference(120, {"gemm"}, [](Case& c) -> Ids {
+    const Shape filter{c.Between(1, 20), c.Between(1, 5), c.Between(1, 5), c.Between(1, 20)};
+    const Shape shape{c.Between(1, 2), c.Between(1, 7), c.Between(1, 7), filter[3]};
+    const TensorId image = c.Input(c.Activation(c.AnyDataType()), shape);
+    const auto [weights, bias, output] = c.Weights(image, filter, 0, c.Chance(0.2));
+    const bool same = c.Chance();
+    const Window window{{.stride = c.Between(1, 3), .pad_same = same},
+                        {.stride = c.Between(1, 3), .pad_same = same}};
+    const auto side = [&](int axis, int64_t stride) {
+      return static_cast<int32_t>((shape[axis] - 1) * stride + (same ? 1 : filter[axis]) +
+                                  c.Between(0, stride - 1));
+    };
+    const TensorId size = c.Chance()
+                              ? kNoTensor
+                              : c.Ints({static_cast<int32_t>(shape[0]), side(1, window.y.stride),
+                                        side(2, window.x.stride), static_cast<int32_t>(filter[0])});
+    return {c.Add(TransposeConv(window, c.AnyClamp()), {image, weights, bias, size}, output)};
+  });
+}
+
+TEST(CpuMatMul, ConstantMatrix) {
+  ExpectMatchesReference(150, {"gemm", "range"}, [](Case& c) -> Ids {
+    const int64_t depth = c.Channels();
+    const int64_t columns = c.Channels();
+    const bool transposed = c.Chance();
+    const TensorId a =
+        c.Input(c.Activation(c.AnyDataType()),
+                c.OneOf<Shape>({{depth}, {c.Between(1, 70), depth}, {2, c.Between(1, 9), depth}}));
+    const auto [b, bias, output] =
+        c.Weights(a, transposed ? Shape{columns, depth} : Shape{depth, columns}, transposed ? 0 : 1,
+                  c.Chance());
+    return {c.Add(MatMul(false, transposed, c.AnyClamp()), {a, b, bias}, output)};
+  });
+}
+
+TEST(CpuMatMul, ComputedAndBatchedOperands) {
+  ExpectMatchesReference(150, {"gemm", "row_sums", "transpose"}, [](Case& c) -> Ids {
+    const DataType type = c.AnyDataType();
+    const MatMul op(c.Chance(0.3), c.Chance());
+    const int64_t depth = c.Channels();
+    const auto operand = [&](int64_t rows, int64_t columns, bool transposed) {
+      Shape shape = c.OneOf<Shape>({{}, {3}, {2, 1}, {2, 3}});
+      shape.push_back(transposed ? columns : rows);
+      shape.push_back(transposed ? rows : columns);
+      return c.Input(c.Activation(type), shape);
+    };
+    const TensorId a = operand(c.Between(1, 30), depth, op.transpose_a);
+    const TensorId b = operand(depth, c.Channels(), op.transpose_b);
+    return {c.Add(op, {a, b, kNoTensor}, c.Activation(type, 8))};
+  });
+}
+
+}  // namespace
+
+}  // namespace nnferry::test

@@ -1,0 +1,69 @@
+#include "cpu/harness.h"
+#include "ops/pool.h"
+#include "ops/reduce.h"
+#include "ops/resize.h"
+
+namespace nnferry::test {
+namespace {
+
+using Ids = std::vector<TensorId>;
+
+TensorId AnyTensor(Case& c) {
+  return c.Input(c.Activation(c.AnyDataType()),
+                 {c.Between(1, 3), c.Between(1, 9), c.Between(1, 20), c.Channels()});
+}
+
+TEST(CpuPool, AnyWindow) {
+  ExpectMatchesReference(200, {"pool", "reduce_columns"}, [](Case& c) -> Ids {
+    const TensorId image = AnyTensor(c);
+    const Shape shape = c.graph()[image].shape.value();
+    const bool is_global = c.Chance(0.2);
+    const int64_t height = is_global ? shape[1] : c.Between(1, shape[1]);
+    const int64_t width = is_global ? shape[2] : c.Between(1, std::min<int64_t>(shape[2], 5));
+    const Window window =
+        is_global ? Window{} : Window{c.AnyAxis(height, 3, 1), c.AnyAxis(width, 3, 1)};
+    const auto kind = c.OneOf({Pool::Kind::kAverage, Pool::Kind::kMax});
+    return {
+        c.Add(Pool(kind, height, width, window, c.AnyClamp()), {image},
+              kind == Pool::Kind::kMax ? c.type(image) : c.Activation(c.type(image).data_type))};
+  });
+}
+
+TEST(CpuReduce, AnyAxes) {
+  ExpectMatchesReference(200, {"reduce_columns", "reduce_rows"}, [](Case& c) -> Ids {
+    using Kind = Reduce::Kind;
+    const TensorId x = AnyTensor(c);
+    const Kind kind = c.OneOf({Kind::kSum, Kind::kMean, Kind::kMean, Kind::kMax, Kind::kMin});
+    const auto axes =
+        c.OneOf<std::vector<int32_t>>({{3}, {1, 2}, {0}, {2}, {2, 3}, {0, 1, 2, 3}, {0, 2}, {}});
+    const bool adds = kind == Kind::kSum || kind == Kind::kMean;
+    return {
+        c.Add(Reduce(kind, c.Chance()), {x, c.Ints(axes)},
+              adds ? c.Activation(c.type(x).data_type, kind == Kind::kSum ? 20 : 1) : c.type(x))};
+  });
+}
+
+// Random bytes tie often, so this checks that the first extreme wins.
+TEST(CpuArgReduce, AnyAxis) {
+  ExpectMatchesReference(150, {"locate_in_columns", "locate_in_rows"}, [](Case& c) -> Ids {
+    if (c.Chance(0.1)) c.input_fill = c.OneOf<uint8_t>({0, 255});
+    const TensorId x = AnyTensor(c);
+    const ArgReduce op(c.OneOf({ArgReduce::Kind::kMax, ArgReduce::Kind::kMin}));
+    return {c.Add(op, {x, c.Ints({c.OneOf({0, 1, 2, 3, 3, 3})})}, c.OneOf({kInt32, kInt64}))};
+  });
+}
+
+TEST(CpuResize, UpAndDown) {
+  ExpectMatchesReference(150, {"blend_rows", "copy"}, [](Case& c) -> Ids {
+    const TensorId image = AnyTensor(c);
+    const int64_t mode = c.Between(0, 2);
+    const Resize op(c.OneOf({Resize::Kind::kBilinear, Resize::Kind::kNearest}), mode == 1,
+                    mode == 2);
+    const auto side = [&] { return static_cast<int32_t>(c.Between(1, 25)); };
+    return {c.Add(op, {image, c.Ints({side(), side()})})};
+  });
+}
+
+}  // namespace
+
+}  // namespace nnferry::test
