@@ -11,6 +11,8 @@ namespace nnferry::cpu {
 namespace {
 
 constexpr size_t kMostLayers = 12;
+// More windows would share the cache, and make each band too short.
+constexpr int kMostWindows = 3;
 // A multiple of every kernel's tile height.
 constexpr int64_t kTilePixels = 24;
 
@@ -32,8 +34,11 @@ class ChainStep final : public Step {
     workers = context.ThreadsFor(cycles);
     for (size_t i = 0; i + 1 < links_.size(); ++i) {
       links_[i].has_window = !links_[i + 1].layer->is_elementwise;
-      has_windows_ = has_windows_ || links_[i].has_window;
+      slides_ = slides_ || links_[i].has_window;
     }
+    // Working in place is quick only where the pixels are dense.
+    if (links_.size() > 1 && output_pitch_ != tail().output.pixel_bytes)
+      links_.rbegin()[1].has_window = true;
     ShareChannels();
     CutBands(context);
     PlanScratch();
@@ -96,7 +101,7 @@ class ChainStep final : public Step {
   void ShareChannels() {
     channel_block_ = tail().channels;
     const bool has_few_pixels = head().pixels < workers * head().row_pixels;
-    if (workers == 1 || has_windows_ ||
+    if (workers == 1 || slides_ ||
         (!has_few_pixels && head().weight_bytes < 2 * head().pixels * head().input.pixel_bytes)) {
       return;
     }
@@ -113,7 +118,7 @@ class ChainStep final : public Step {
   }
 
   int64_t PreferredBandPixels(const Context& context, int64_t image, int64_t unit) const {
-    if (!has_windows_) {
+    if (!slides_) {
       if (head().band_pixels != 0) return head().band_pixels;
       constexpr int64_t kL1Share = 16 << 10;
       return CeilDiv(kL1Share, head().output.pixel_bytes);
@@ -128,7 +133,7 @@ class ChainStep final : public Step {
       return bytes;
     };
     int64_t pixels = unit;
-    while (pixels + unit <= image && window_bytes(pixels + unit) <= context.l2_bytes * 3 / 8)
+    while (pixels + unit <= image && window_bytes(pixels + unit) <= context.l2_bytes / 3)
       pixels += unit;
     return pixels;
   }
@@ -151,7 +156,7 @@ class ChainStep final : public Step {
     }
     // More parts than threads let a fast core help a slow one, but each part fills windows afresh.
     const int64_t parts_each =
-        std::clamp<int64_t>(std::ssize(bands_) / sharers / (has_windows_ ? 8 : 1), 1, 8);
+        std::clamp<int64_t>(std::ssize(bands_) / sharers / (slides_ ? 8 : 1), 1, 8);
     pixel_parts_ = std::min<int64_t>(std::ssize(bands_), sharers * parts_each);
   }
 
@@ -209,7 +214,7 @@ class ChainStep final : public Step {
         const Layer& layer = *links_[i].layer;
         if (work[i].size() == 0) continue;
         layer.Run({work[i],
-                   has_windows_ ? Interval{0, layer.channels} : channels,
+                   slides_ ? Interval{0, layer.channels} : channels,
                    input,
                    {frame.Data(layer.second.id), links_[i].second_pitch, 0},
                    outputs[i],
@@ -220,7 +225,7 @@ class ChainStep final : public Step {
   }
 
   std::vector<Link> links_;
-  bool has_windows_ = false;
+  bool slides_ = false;  // Whether any layer after the first is more than elementwise.
   int64_t input_pitch_;
   int64_t output_pitch_;
   std::vector<Interval> bands_;
@@ -231,29 +236,24 @@ class ChainStep final : public Step {
 
 }  // namespace
 
-bool Chain::Append(const Context& context, const Views& views, std::unique_ptr<Layer>& next) {
+bool Chain::Append(const Context& context, std::unique_ptr<Layer>& next) {
   const Layer& last = *layers_.back();
   if (layers_.size() == kMostLayers || next->prologue ||
       last.output.pixel_bytes != next->input.pixel_bytes) {
     return false;
   }
-  if (next->is_elementwise) {
-    // The layers back to the last that is not elementwise will write into next's output.
-    const auto writer = std::find_if(layers_.rbegin(), layers_.rend() - 1,
-                                     [](const auto& layer) { return !layer->is_elementwise; });
-    const bool all_take_pitch = std::all_of(
-        layers_.rbegin(), writer + 1, [](const auto& layer) { return layer->output.takes_pitch; });
-    if (views.Pitch(next->output.id, 0) != 0 && !all_take_pitch) return false;
-  } else {
+  if (!next->is_elementwise) {
     int64_t weight_bytes = next->weight_bytes;
+    int windows = 1;
     bool needs_own_bands = next->needs_own_bands;
     for (const std::unique_ptr<Layer>& layer : layers_) {
       weight_bytes += layer->weight_bytes;
+      windows += layer != layers_.front() && !layer->is_elementwise ? 1 : 0;
       needs_own_bands = needs_own_bands || layer->needs_own_bands;
     }
     // Windows pay where the tensor would leave L2, as long as the weights do not instead.
     if (needs_own_bands || last.pixels * last.output.pixel_bytes < context.l2_bytes / 2 ||
-        weight_bytes > context.l2_bytes / 3) {
+        windows > kMostWindows || weight_bytes > context.l2_bytes / 3) {
       return false;
     }
   }

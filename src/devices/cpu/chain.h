@@ -16,7 +16,7 @@ class Chain {
   explicit Chain(std::unique_ptr<Layer> head) { layers_.push_back(std::move(head)); }
 
   // Takes `next`, whose input is this chain's output and has no other use, if that pays.
-  bool Append(const Context& context, const Views& views, std::unique_ptr<Layer>& next);
+  bool Append(const Context& context, std::unique_ptr<Layer>& next);
 
   std::unique_ptr<Step> Finish(const Context& context, const Views& views) &&;
 

@@ -37,7 +37,7 @@ class Scheduler {
     }
     const Views views(context_.graph, MustBeDense());
     for (Entry& entry : entries_) {
-      if (entry.layer) Link(views, entry);
+      if (entry.layer) Link(entry);
     }
     Steps steps;
     for (size_t i = 0; i < nodes_.size(); ++i) {
@@ -110,7 +110,7 @@ class Scheduler {
     return dense;
   }
 
-  void Link(const Views& views, Entry& entry) {
+  void Link(Entry& entry) {
     Layer& layer = *entry.layer;
     const auto chain_of = [&](TensorId id) {
       Entry* writer = SoleWriter(id);
@@ -121,7 +121,7 @@ class Scheduler {
       std::swap(layer.input, layer.second);
     }
     Entry* writer = chain_of(layer.input.id);
-    if (writer != nullptr && writer->chain->Append(context_, views, entry.layer)) {
+    if (writer != nullptr && writer->chain->Append(context_, entry.layer)) {
       entry.chain = std::exchange(writer->chain, std::nullopt);
     } else {
       entry.step = std::move(layer.prologue);

@@ -39,14 +39,16 @@ class ConvLayer final : public WindowLayer {
       : WindowLayer(context, node, geometry.y, geometry.x, true),
         groups_(geometry.groups),
         input_channels_(geometry.input_channels),
+        group_channels_(input_channels_ / groups_),
+        group_columns_(channels / groups_),
         taps_per_segment_(groups_ == 1 && x_.dilation == 1 ? x_.taps : 1),
-        product_(context, node, channels / groups_, y_.taps * x_.taps / taps_per_segment_,
-                 input_channels_ / groups_ * taps_per_segment_),
+        product_(context, node, group_columns_, y_.taps * x_.taps / taps_per_segment_,
+                 group_channels_ * taps_per_segment_),
         is_dynamic_(product_.arithmetic() == Arithmetic::kDynamicRange),
         element_bytes_(context.type(node.inputs[1]).element_size()),
         result_bytes_(context.type(node.outputs[0]).element_size()),
         fill_(ByteInputOf(context.type(node.inputs[0])).zero_point),
-        epilogue_(EpilogueOf(context.type(node.outputs[0]), clamp)) {
+        args_{.epilogue = EpilogueOf(context.type(node.outputs[0]), clamp)} {
     if (is_dynamic_ && node.As<Conv>() != nullptr) MeasureImagesFirst(context, geometry.batch);
     ChooseAddressing();
     Pack(context, node, filter);
@@ -62,7 +64,7 @@ class ConvLayer final : public WindowLayer {
   }
 
   bool Absorb(const Context& context, const Node& node) override {
-    return AbsorbIntoEpilogue(context, node, true, *this, epilogue_);
+    return AbsorbIntoEpilogue(context, node, true, *this, args_.epilogue);
   }
 
   int64_t Prepare(int64_t band) override {
@@ -75,6 +77,8 @@ class ConvLayer final : public WindowLayer {
             Offset(pixel / x_.output * y_.stride, pixel % x_.output * x_.stride));
       }
     }
+    args_.row_offsets = is_pointwise_ ? nullptr : row_offsets_.data();
+    args_.segment_offsets = segment_offsets_.data();
     // A segment's last step may read three bytes too far, which meet zero weights.
     return 2 * terms_bytes_ +
            (is_staged_ ? staged_pixels * input_channels_ * element_bytes_ + 3 : 0);
@@ -82,20 +86,15 @@ class ConvLayer final : public WindowLayer {
 
   void Run(const Job& job) const override {
     auto* terms = reinterpret_cast<int32_t*>(job.scratch);
-    GemmArgs args{.extent = {.rows = job.pixels.size()},
-                  .row_offsets = is_pointwise_ ? nullptr : row_offsets_.data(),
-                  .segment_offsets = segment_offsets_.data(),
-                  .prefetch = true,
-                  .epilogue = epilogue_};
+    GemmArgs args = args_;
+    args.extent.rows = job.pixels.size();
     const Source source = is_dynamic_ ? Quantize(job, args) : Locate(job);
-    const int64_t group_columns = channels / groups_;
-    const Interval columns = groups_ == 1 ? job.channels : Interval{0, group_columns};
+    const Interval columns = groups_ == 1 ? job.channels : Interval{0, group_columns_};
     for (int64_t group = 0; group < groups_; ++group) {
       product_.Describe(packed_.data() + group * product_.packed_bytes(),
                         columns_.data() + group * product_.column_bytes(), columns, args);
-      const int64_t offset = (group * group_columns + columns.begin) * result_bytes_;
-      args.input = {source.data + group * (input_channels_ / groups_) * element_bytes_,
-                    source.pitch};
+      const int64_t offset = (group * group_columns_ + columns.begin) * result_bytes_;
+      args.input = {source.data + group * group_channels_ * element_bytes_, source.pitch};
       args.output = job.output.To(job.pixels.begin, offset);
       if (second.id != kNoTensor)
         args.epilogue.residual = job.second.From(job.pixels.begin, offset);
@@ -116,7 +115,7 @@ class ConvLayer final : public WindowLayer {
       return sweep.pad_before > 0 || sweep.Span(sweep.output) > sweep.input;
     };
     const bool padded = is_padded(y_) || is_padded(x_);
-    const int64_t segment_bytes = input_channels_ / groups_ * taps_per_segment_ * element_bytes_;
+    const int64_t segment_bytes = group_channels_ * taps_per_segment_ * element_bytes_;
     is_pointwise_ = !padded && y_.taps * x_.taps * y_.stride * x_.stride == 1 && !prologue;
     is_staged_ = padded || is_dynamic_ || segment_bytes % 4 != 0;
     if (is_pointwise_) {
@@ -137,14 +136,13 @@ class ConvLayer final : public WindowLayer {
   }
 
   void Pack(const Context& context, const Node& node, const Weights& filter) {
-    const int64_t group_columns = channels / groups_;
     const std::string layout =
         fmt::format("{} {} {}", product_.LayoutName(), groups_, filter.depth_stride);
     packed_ = context.weights.Get(context.graph[node.inputs[1]].data, layout, [&] {
       Storage packed(groups_ * product_.packed_bytes());
       for (int64_t group = 0; group < groups_; ++group) {
         Weights part = filter;
-        part.data += group * group_columns * filter.column_stride * element_bytes_;
+        part.data += group * group_columns_ * filter.column_stride * element_bytes_;
         product_.PackWeights(part, packed.data() + group * product_.packed_bytes());
       }
       return Buffer(std::move(packed));
@@ -154,9 +152,9 @@ class ConvLayer final : public WindowLayer {
     const TensorId bias = node.inputs[2];
     columns_ = Storage(groups_ * product_.column_bytes());
     for (int64_t group = 0; group < groups_; ++group) {
-      epilogue_.may_overflow |= product_.PackColumns(
+      args_.epilogue.may_overflow |= product_.PackColumns(
           packed_.data() + group * product_.packed_bytes(),
-          bias == kNoTensor ? nullptr : context.graph[bias].data.data(), group * group_columns,
+          bias == kNoTensor ? nullptr : context.graph[bias].data.data(), group * group_columns_,
           columns_.data() + group * product_.column_bytes());
     }
   }
@@ -218,13 +216,15 @@ class ConvLayer final : public WindowLayer {
 
   int64_t groups_;
   int64_t input_channels_;
+  int64_t group_channels_;
+  int64_t group_columns_;
   int64_t taps_per_segment_;
   Product product_;
   bool is_dynamic_;
   int64_t element_bytes_;  // Of what the kernel multiplies.
   int64_t result_bytes_;
   int fill_;
-  Epilogue epilogue_;
+  GemmArgs args_;  // What all jobs share.
 
   bool is_pointwise_ = false;
   bool is_staged_ = false;

@@ -157,7 +157,7 @@ class DepthwiseLayer final : public WindowLayer {
     weight_bytes = static_cast<int64_t>(patterns_.size());
     cycles = static_cast<double>(CeilDiv(pixels * channels, width) * y_.taps * x_.taps) *
              (quantized ? 1.5 : 0.7);
-    band_pixels = 16 * y_.dilation * x_.output;
+    band_pixels = 14 * y_.dilation * x_.output;
   }
 
   bool Absorb(const Context& context, const Node& node) override {

@@ -75,8 +75,7 @@ class WinogradLayer final : public WindowLayer {
                             {job.scratch, staged.columns * padded_bytes_});
 
     static constexpr int32_t kOneSegment = 0;
-    GemmArgs args{
-        .extent = {.rows = Tiles(rows.count)}, .segment_offsets = &kOneSegment, .prefetch = true};
+    GemmArgs args{.extent = {.rows = Tiles(rows.count)}, .segment_offsets = &kOneSegment};
     args.epilogue.clamp = BoundsOf({});
     const Interval columns{job.channels.begin,
                            RoundUp(job.channels.end, kernels_.vector_bytes / 4)};

@@ -14,7 +14,7 @@ class EdgeLoader {
   HWY_INLINE EdgeLoader(int64_t offset, int64_t length)
       : begin_(Least(Greatest(-offset, 0), kCount)),
         end_(Greatest(Least(length - offset, kCount), begin_)),
-        inside_(hn::AndNot(hn::FirstN(D(), begin_), hn::FirstN(D(), end_))) {}
+        inside_(hn::AndNot(hn::FirstN(D(), begin_ & 127), hn::FirstN(D(), end_ & 127))) {}
 
   HWY_INLINE hn::Vec<D> Load([[maybe_unused]] const DepthwiseArgs& args, const T* from,
                              hn::Vec<D> padding) const {
@@ -29,17 +29,18 @@ class EdgeLoader {
     if (from >= Row<T>(args.input, 0) && from + kCount <= Row<T>(args.input, args.input_rows)) {
       return hn::IfThenElse(inside_, hn::LoadU(D(), from), padding);
     }
-    return LoadAtEnd(from, padding);
+    return LoadAtEnd(from, padding, begin_, end_);
 #endif
   }
 
  private:
   static constexpr int64_t kCount = hn::MaxLanes(D());
 
-  HWY_NOINLINE hn::Vec<D> LoadAtEnd(const T* from, hn::Vec<D> padding) const {
+  static HWY_NOINLINE hn::Vec<D> LoadAtEnd(const T* from, hn::Vec<D> padding, int64_t begin,
+                                           int64_t end) {
     T lanes[kCount];
     hn::StoreU(padding, D(), lanes);
-    std::memcpy(lanes + begin_, from + begin_, (end_ - begin_) * sizeof(T));
+    std::memcpy(lanes + begin, from + begin, (end - begin) * sizeof(T));
     return hn::LoadU(D(), lanes);
   }
 
@@ -55,14 +56,20 @@ struct FloatArithmetic {
   using Operand = Floats;
   using Weights = Floats;
   static constexpr int kGroupTaps = 1;
+  // One strip has too few sums to hide the latency of the multiplier.
+  static constexpr int kStripsAtOnce = kRegisters / 16;
 
+  static HWY_INLINE Floats Padding(const DepthwiseArgs& /*args*/) { return hn::Zero(kF32); }
   static HWY_INLINE Sums Bias(const std::byte* pattern) {
     return hn::Load(kF32, reinterpret_cast<const float*>(pattern));
   }
   static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int64_t group) {
     return hn::Load(kF32, reinterpret_cast<const float*>(pattern) + (1 + group) * kLanes);
   }
-  static HWY_INLINE Operand Prepare(const Floats (&taps)[kGroupTaps]) { return taps[0]; }
+  template <typename Taps>
+  static HWY_INLINE Operand Prepare(const Taps& taps) {
+    return taps(0);
+  }
   static HWY_INLINE void Add(Sums& sums, Operand input, Weights weights) {
     sums = hn::MulAdd(input, weights, sums);
   }
@@ -70,7 +77,7 @@ struct FloatArithmetic {
   class Finisher {
    public:
     HWY_INLINE Finisher(const Epilogue& epilogue, const std::byte* /*pattern*/)
-        : epilogue_(epilogue) {}
+        : epilogue_{.clamp = epilogue.clamp, .hard_swish = epilogue.hard_swish} {}
     HWY_INLINE Floats operator()(Sums sums) const {
       Floats values[] = {sums};
       Activate(epilogue_, values);
@@ -97,7 +104,11 @@ struct ByteArithmetic {
     decltype(DotWeights(Ints())) four[4 * kParts];
   };
   static constexpr int kGroupTaps = 4;
+  static constexpr int kStripsAtOnce = 1;
 
+  static HWY_INLINE Bytes Padding(const DepthwiseArgs& args) {
+    return hn::Set(kU8, static_cast<uint8_t>(args.padding));
+  }
   static HWY_INLINE Ints Vector(const std::byte* pattern, int64_t index) {
     return hn::Load(kI32, reinterpret_cast<const int32_t*>(pattern) + index * kLanes);
   }
@@ -111,11 +122,12 @@ struct ByteArithmetic {
     }
     return weights;
   }
-  static HWY_INLINE Operand Prepare(const Bytes (&taps)[kGroupTaps]) {
-    const auto low01 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps[0], taps[1]));
-    const auto low23 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps[2], taps[3]));
-    const auto high01 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps[0], taps[1]));
-    const auto high23 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps[2], taps[3]));
+  template <typename Taps>
+  static HWY_INLINE Operand Prepare(const Taps& taps) {
+    const auto low01 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps(0), taps(1)));
+    const auto low23 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps(2), taps(3)));
+    const auto high01 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps(0), taps(1)));
+    const auto high23 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps(2), taps(3)));
     return {{DotInputs(hn::BitCast(kU8, hn::InterleaveLower(kU16, low01, low23))),
              DotInputs(hn::BitCast(kU8, hn::InterleaveUpper(kU16, low01, low23))),
              DotInputs(hn::BitCast(kU8, hn::InterleaveLower(kU16, high01, high23))),
@@ -146,125 +158,147 @@ struct ByteArithmetic {
 
 // A column of the output, one vector wide. Offsets count elements from the start of a row.
 struct Strip {
-  const std::byte* pattern;
   int64_t input_offset;
   int64_t output_offset;
   int64_t count;
 };
 
-// Walks down a strip with its weights in registers. Each input row is loaded once and added to the
-// sums of all the output rows that it belongs to.
-template <typename Arithmetic, int kSize, int kStride, bool kAtEdge>
-class Walker {
- public:
-  HWY_INLINE Walker(const DepthwiseArgs& args, const Strip& strip)
-      : args_(args),
-        strip_(strip),
-        finish_(args.epilogue, strip.pattern),
-        padding_(hn::Set(Tag(), static_cast<T>(args.padding))),
-        input_{args.input.data + strip.input_offset * sizeof(T), args.input.pitch},
-        input_rows_(args.input_rows),
-        tap_step_(args.tap_step),
-        dilation_(args.dilation_y) {
-    NNFERRY_UNROLL for (int i = 0; i < kSize * kGroups; ++i) {
-      weights_[i] = Arithmetic::LoadWeights(strip.pattern, i);
-    }
-    NNFERRY_UNROLL for (int tap = 0; tap < (kAtEdge ? kSize : 0); ++tap) {
-      edges_[tap] = EdgeLoader<Tag>(strip.input_offset + tap * tap_step_, args.input_length);
-    }
+// The strips that share one pattern of weights. Neighbours among them read the same input.
+struct Strips {
+  const std::byte* pattern;
+  Strip first;
+  int64_t total;
+  int64_t input_step;
+  int64_t output_step;
+  int64_t output_end;
+
+  HWY_INLINE Strip operator[](int64_t index) const {
+    const int64_t output_offset = first.output_offset + index * output_step;
+    return {first.input_offset + index * input_step, output_offset,
+            Least(first.count, output_end - output_offset)};
   }
-
-  // With dilation, every dilation-th output row from `first` shares its input rows.
-  HWY_INLINE void Run(int64_t first) {
-    const int64_t rows = dilation_ == 1 ? args_.output_rows
-                                        : (args_.output_rows - first + dilation_ - 1) / dilation_;
-    const int64_t output_step = args_.output.pitch * dilation_ / static_cast<int64_t>(sizeof(T));
-    T* output = Row<T>(args_.output, first) + strip_.output_offset;
-    int64_t input_row = args_.first_row + first;
-    NNFERRY_UNROLL for (Sums& sums : sums_) sums = Arithmetic::Bias(strip_.pattern);
-    // sums_[age] belongs to output row `row - age`.
-    for (int64_t row = 0; row < rows + kLive - 1; ++row, input_row += kStride * dilation_) {
-      const auto is_wanted = [&](int age) {
-        return static_cast<uint64_t>(row - age) < static_cast<uint64_t>(rows);
-      };
-      NNFERRY_UNROLL for (int phase = 0; phase < kStride; ++phase) {
-        AddRow(input_row + phase, phase, is_wanted);
-      }
-      if (row >= kLive - 1) {
-        StoreFirst(finish_(sums_[kLive - 1]), Tag(), output, strip_.count);
-        output += output_step;
-      }
-      NNFERRY_UNROLL for (int age = kLive - 1; age > 0; --age) sums_[age] = sums_[age - 1];
-      sums_[0] = Arithmetic::Bias(strip_.pattern);
-    }
-  }
-
- private:
-  using Tag = typename Arithmetic::Tag;
-  using T = hn::TFromD<Tag>;
-  using Sums = typename Arithmetic::Sums;
-  static constexpr int kGroupTaps = Arithmetic::kGroupTaps;
-  static constexpr int kGroups = (kSize + kGroupTaps - 1) / kGroupTaps;
-  static constexpr int kLive = (kSize + kStride - 1) / kStride;
-
-  template <typename IsWanted>
-  HWY_INLINE void AddRow(int64_t input_row, int phase, const IsWanted& is_wanted) {
-    hn::Vec<Tag> taps[kSize];
-    if (static_cast<uint64_t>(input_row) < static_cast<uint64_t>(input_rows_)) {
-      const T* from = Row<T>(input_, input_row);
-      NNFERRY_UNROLL for (int tap = 0; tap < kSize; ++tap, from += tap_step_) {
-        taps[tap] = kAtEdge ? edges_[tap].Load(args_, from, padding_) : hn::LoadU(Tag(), from);
-      }
-    } else {
-      NNFERRY_UNROLL for (hn::Vec<Tag>& tap : taps) tap = padding_;
-    }
-    typename Arithmetic::Operand operands[kGroups];
-    NNFERRY_UNROLL for (int group = 0; group < kGroups; ++group) {
-      hn::Vec<Tag> members[kGroupTaps];
-      NNFERRY_UNROLL for (int i = 0; i < kGroupTaps; ++i) {
-        members[i] = taps[Least(group * kGroupTaps + i, kSize - 1)];
-      }
-      operands[group] = Arithmetic::Prepare(members);
-    }
-    NNFERRY_UNROLL for (int age = 0; age < kLive; ++age) {
-      const int tap_y = age * kStride + phase;
-      if (tap_y >= kSize || !is_wanted(age)) continue;
-      NNFERRY_UNROLL for (int group = 0; group < kGroups; ++group) {
-        Arithmetic::Add(sums_[age], operands[group], weights_[tap_y * kGroups + group]);
-      }
-    }
-  }
-
-  const DepthwiseArgs& args_;
-  Strip strip_;
-  typename Arithmetic::Finisher finish_;
-  hn::Vec<Tag> padding_;
-  Source input_;
-  int64_t input_rows_;
-  int64_t tap_step_;
-  int64_t dilation_;
-  typename Arithmetic::Weights weights_[kSize * kGroups];
-  EdgeLoader<Tag> edges_[kSize];
-  Sums sums_[kLive];
 };
 
-template <typename Arithmetic, int kSize, int kStride, bool kAtEdge>
-HWY_NOINLINE HWY_FLATTEN void WalkStrip(const DepthwiseArgs& args, const Strip& strip) {
-  Walker<Arithmetic, kSize, kStride, kAtEdge> walker(args, strip);
-  for (int64_t first = 0; first < Least(args.dilation_y, args.output_rows); ++first)
-    walker.Run(first);
+// Walks down kWidth strips at once. Each input row is loaded once, and added to the sums of all the
+// output rows that it belongs to. With dilation, every dilation-th row from `first` is one walk.
+template <typename Arithmetic, int kSize, int kStride, bool kAtEdge, int kWidth, typename WeightsAt>
+HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
+                     const Strip (&strips)[kWidth], int64_t first, int64_t rows,
+                     const WeightsAt& weights_at, const typename Arithmetic::Finisher& finish) {
+  using Tag = typename Arithmetic::Tag;
+  using T = hn::TFromD<Tag>;
+  constexpr int kGroupTaps = Arithmetic::kGroupTaps;
+  constexpr int kGroups = (kSize + kGroupTaps - 1) / kGroupTaps;
+  constexpr int kLive = (kSize + kStride - 1) / kStride;
+  const auto padding = Arithmetic::Padding(args);
+  const int64_t tap_step = args.tap_step;
+  const int64_t input_length = args.input_length;
+  const int64_t row_step = args.dilation_y * input_length;
+  const auto input_size = static_cast<uint64_t>(args.input_rows * input_length);
+  const T* input = Row<T>(args.input, 0);
+  const int64_t output_step = args.dilation_y * args.runs * args.run_length;
+  T* output = Row<T>(args.output, first);
+
+  // sums[age] belongs to output row `row - age`.
+  typename Arithmetic::Sums sums[kLive][kWidth];
+  NNFERRY_UNROLL for (int i = 0; i < kLive * kWidth; ++i) {
+    sums[i / kWidth][i % kWidth] = Arithmetic::Bias(pattern);
+  }
+  int64_t at = (args.first_row + first) * input_length;
+  for (int64_t row = 0; row < rows + kLive - 1; ++row) {
+    NNFERRY_UNROLL for (int phase = 0; phase < kStride; ++phase, at += row_step) {
+      hn::Vec<Tag> taps[kWidth][kSize];
+      if (HWY_LIKELY(static_cast<uint64_t>(at) < input_size)) {
+        NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) {
+          const int64_t offset = strips[i / kSize].input_offset + i % kSize * tap_step;
+          taps[i / kSize][i % kSize] =
+              kAtEdge
+                  ? EdgeLoader<Tag>(offset, input_length).Load(args, input + at + offset, padding)
+                  : hn::LoadU(Tag(), input + at + offset);
+        }
+      } else {
+        NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) taps[i / kSize][i % kSize] =
+            padding;
+      }
+      typename Arithmetic::Operand operands[kGroups][kWidth];
+      NNFERRY_UNROLL for (int i = 0; i < kGroups * kWidth; ++i) {
+        operands[i / kWidth][i % kWidth] = Arithmetic::Prepare([&](int tap) {
+          return taps[i % kWidth][Least(i / kWidth * kGroupTaps + tap, kSize - 1)];
+        });
+      }
+      NNFERRY_UNROLL for (int age = 0; age < kLive; ++age) {
+        const int tap_y = age * kStride + phase;
+        if (tap_y >= kSize ||
+            HWY_UNLIKELY(static_cast<uint64_t>(row - age) >= static_cast<uint64_t>(rows)))
+          continue;
+        NNFERRY_UNROLL for (int group = 0; group < kGroups; ++group) {
+          const auto weights = weights_at(tap_y * kGroups + group);
+          NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+            Arithmetic::Add(sums[age][s], operands[group][s], weights);
+          }
+        }
+      }
+    }
+    if (HWY_LIKELY(row >= kLive - 1)) {
+      NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+        StoreFirst(finish(sums[kLive - 1][s]), Tag(), output + strips[s].output_offset,
+                   strips[s].count);
+      }
+      output += output_step;
+    }
+    NNFERRY_UNROLL for (int i = kLive * kWidth - 1; i >= 0; --i) {
+      sums[i / kWidth][i % kWidth] =
+          i < kWidth ? Arithmetic::Bias(pattern) : sums[i / kWidth - 1][i % kWidth];
+    }
+  }
+}
+
+template <typename Arithmetic, int kSize, int kStride>
+HWY_NOINLINE HWY_FLATTEN void SquareFilter(const DepthwiseArgs& args, const Strips strips) {
+  constexpr int kWidth = Arithmetic::kStripsAtOnce;
+  constexpr int kCount = kSize * ((kSize + Arithmetic::kGroupTaps - 1) / Arithmetic::kGroupTaps);
+  using Weights = typename Arithmetic::Weights;
+  // Weights are loaded once if they fit the registers, or take work to widen.
+  constexpr bool kHeld = kCount * sizeof(Weights) <= kRegisters / 2 * kVectorBytes ||
+                         (Arithmetic::kGroupTaps > 1 && !kHasDot);
+  Weights held[kCount];
+  NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) held[i] =
+      Arithmetic::LoadWeights(strips.pattern, i);
+  const auto weights_at = [&](int i) {
+    return kHeld ? held[i] : Arithmetic::LoadWeights(strips.pattern, i);
+  };
+  const typename Arithmetic::Finisher finish(args.epilogue, strips.pattern);
+
+  constexpr int64_t kElements = hn::MaxLanes(typename Arithmetic::Tag());
+  const int64_t last_inside = args.input_length - kElements - (kSize - 1) * args.tap_step;
+  for (int64_t first = 0; first < Least(args.dilation_y, args.output_rows); ++first) {
+    const int64_t rows = (args.output_rows - first + args.dilation_y - 1) / args.dilation_y;
+    for (int64_t index = 0; index < strips.total; index += kWidth) {
+      Strip some[kWidth];
+      NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) some[s] =
+          strips[Least(index + s, strips.total - 1)];
+      if (some[0].input_offset >= 0 && some[kWidth - 1].input_offset <= last_inside) {
+        Walk<Arithmetic, kSize, kStride, false>(args, strips.pattern, some, first, rows, weights_at,
+                                                finish);
+      } else {
+        Walk<Arithmetic, kSize, kStride, true>(args, strips.pattern, some, first, rows, weights_at,
+                                               finish);
+      }
+    }
+  }
 }
 
 // kRows output rows of a strip, for a filter of any shape.
 template <typename Arithmetic, int kRows>
-HWY_INLINE void AnyFilterRows(const DepthwiseArgs& args, const Strip& strip, int64_t first) {
+HWY_INLINE void AnyFilterRows(const DepthwiseArgs& args, const std::byte* pattern,
+                              const Strip& strip, int64_t first) {
   using Tag = typename Arithmetic::Tag;
   using T = hn::TFromD<Tag>;
   constexpr int kGroupTaps = Arithmetic::kGroupTaps;
-  const auto padding = hn::Set(Tag(), static_cast<T>(args.padding));
+  const auto padding = Arithmetic::Padding(args);
   const int64_t groups = (args.taps_x + kGroupTaps - 1) / kGroupTaps;
   typename Arithmetic::Sums sums[kRows];
-  NNFERRY_UNROLL for (auto& row_sums : sums) row_sums = Arithmetic::Bias(strip.pattern);
+  NNFERRY_UNROLL for (auto& row_sums : sums) row_sums = Arithmetic::Bias(pattern);
   for (int64_t group = 0; group < groups; ++group) {
     int64_t offsets[kGroupTaps];
     EdgeLoader<Tag> edges[kGroupTaps];
@@ -274,7 +308,7 @@ HWY_INLINE void AnyFilterRows(const DepthwiseArgs& args, const Strip& strip, int
       edges[i] = EdgeLoader<Tag>(offsets[i], args.input_length);
     }
     for (int64_t tap_y = 0; tap_y < args.taps_y; ++tap_y) {
-      const auto weights = Arithmetic::LoadWeights(strip.pattern, tap_y * groups + group);
+      const auto weights = Arithmetic::LoadWeights(pattern, tap_y * groups + group);
       NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
         const int64_t row = args.first_row + (first + r) * args.stride_y + tap_y * args.dilation_y;
         const bool is_inside = row >= 0 && row < args.input_rows;
@@ -283,11 +317,11 @@ HWY_INLINE void AnyFilterRows(const DepthwiseArgs& args, const Strip& strip, int
           taps[i] = is_inside ? edges[i].Load(args, Row<T>(args.input, row) + offsets[i], padding)
                               : padding;
         }
-        Arithmetic::Add(sums[r], Arithmetic::Prepare(taps), weights);
+        Arithmetic::Add(sums[r], Arithmetic::Prepare([&](int i) { return taps[i]; }), weights);
       }
     }
   }
-  const typename Arithmetic::Finisher finish(args.epilogue, strip.pattern);
+  const typename Arithmetic::Finisher finish(args.epilogue, pattern);
   NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
     StoreFirst(finish(sums[r]), Tag(), Row<T>(args.output, first + r) + strip.output_offset,
                strip.count);
@@ -295,60 +329,58 @@ HWY_INLINE void AnyFilterRows(const DepthwiseArgs& args, const Strip& strip, int
 }
 
 template <typename Arithmetic>
-HWY_NOINLINE HWY_FLATTEN void AnyFilterStrip(const DepthwiseArgs& args, const Strip& strip) {
+HWY_NOINLINE HWY_FLATTEN void AnyFilter(const DepthwiseArgs& args, const Strips strips) {
   // Float sums are one vector each, and need several rows to hide the latency of the multiplier.
   constexpr int kRows = Arithmetic::kGroupTaps == 1 ? 4 : 1;
-  int64_t row = 0;
-  if constexpr (kRows > 1) {
-    for (; row + kRows <= args.output_rows; row += kRows)
-      AnyFilterRows<Arithmetic, kRows>(args, strip, row);
+  for (int64_t index = 0; index < strips.total; ++index) {
+    int64_t row = 0;
+    for (; kRows > 1 && row + kRows <= args.output_rows; row += kRows) {
+      AnyFilterRows<Arithmetic, kRows>(args, strips.pattern, strips[index], row);
+    }
+    for (; row < args.output_rows; ++row) {
+      AnyFilterRows<Arithmetic, 1>(args, strips.pattern, strips[index], row);
+    }
   }
-  for (; row < args.output_rows; ++row) AnyFilterRows<Arithmetic, 1>(args, strip, row);
-}
-
-struct StripKernels {
-  void (*inside)(const DepthwiseArgs&, const Strip&);
-  void (*at_edge)(const DepthwiseArgs&, const Strip&);
-};
-
-template <typename Arithmetic, int kSize>
-StripKernels Walkers(int64_t stride) {
-  if (stride == 1)
-    return {WalkStrip<Arithmetic, kSize, 1, false>, WalkStrip<Arithmetic, kSize, 1, true>};
-  return {WalkStrip<Arithmetic, kSize, 2, false>, WalkStrip<Arithmetic, kSize, 2, true>};
 }
 
 template <typename Arithmetic>
-StripKernels Choose(const DepthwiseArgs& args) {
-  if (args.taps_y == args.taps_x &&
-      (args.stride_y == 1 || (args.stride_y == 2 && args.dilation_y == 1))) {
-    if (args.taps_y == 3) return Walkers<Arithmetic, 3>(args.stride_y);
-    // Two parts are found in old models, whose filters are 3 by 3.
-    if constexpr (!hwy::IsSame<Arithmetic, ByteArithmetic<2>>()) {
-      if (args.taps_y == 5) return Walkers<Arithmetic, 5>(args.stride_y);
-    }
+void Run(const DepthwiseArgs& args, const Strips& strips) {
+  const bool is_square = args.taps_y == args.taps_x;
+  const bool steps_one = is_square && args.stride_y == 1;
+  const bool steps_two = is_square && args.stride_y == 2 && args.dilation_y == 1;
+  if (args.taps_y == 3 && steps_one) return SquareFilter<Arithmetic, 3, 1>(args, strips);
+  if (args.taps_y == 3 && steps_two) return SquareFilter<Arithmetic, 3, 2>(args, strips);
+  // Two parts are found in old models, whose filters are 3 by 3.
+  if constexpr (!std::is_same_v<Arithmetic, ByteArithmetic<2>>) {
+    if (args.taps_y == 5 && steps_one) return SquareFilter<Arithmetic, 5, 1>(args, strips);
+    if (args.taps_y == 5 && steps_two) return SquareFilter<Arithmetic, 5, 2>(args, strips);
   }
-  return {AnyFilterStrip<Arithmetic>, AnyFilterStrip<Arithmetic>};
+  AnyFilter<Arithmetic>(args, strips);
 }
 
 }  // namespace
 
 void Depthwise(const DepthwiseArgs& args) {
-  const StripKernels by_parts[] = {
-      args.quantized ? Choose<ByteArithmetic<1>>(args) : Choose<FloatArithmetic>(args),
-      Choose<ByteArithmetic<2>>(args)};
   const int64_t width = args.quantized ? kVectorBytes : kLanes;
-  const int64_t last_inside = args.input_length - width - (args.taps_x - 1) * args.tap_step;
-  for (int64_t run = 0; run < args.runs; ++run) {
-    int64_t pattern = 0;
-    for (int64_t at = 0; at < args.run_length; at += width) {
-      const Strip strip{args.weights + args.pattern_offsets[pattern],
-                        run * args.run_step + at - args.pad_before, run * args.run_length + at,
-                        Least(width, args.run_length - at)};
-      const StripKernels& kernels = by_parts[args.pattern_parts[pattern] - 1];
-      const bool is_inside = strip.input_offset >= 0 && strip.input_offset <= last_inside;
-      (is_inside ? kernels.inside : kernels.at_edge)(args, strip);
-      if (++pattern == args.period) pattern = 0;
+  const int64_t cycle = args.period * width;
+  for (int64_t pattern = 0; pattern < args.period; ++pattern) {
+    const int64_t at = pattern * width;
+    Strips strips{args.weights + args.pattern_offsets[pattern],
+                  {at - args.pad_before, at, Least(width, args.run_length - at)},
+                  args.runs,
+                  args.run_step,
+                  args.run_length,
+                  args.runs * args.run_length};
+    if (args.runs == 1) {
+      strips.total = (args.run_length - at + cycle - 1) / cycle;
+      strips.input_step = strips.output_step = cycle;
+    }
+    if (!args.quantized) {
+      Run<FloatArithmetic>(args, strips);
+    } else if (args.pattern_parts[pattern] == 1) {
+      Run<ByteArithmetic<1>>(args, strips);
+    } else {
+      Run<ByteArithmetic<2>>(args, strips);
     }
   }
 }

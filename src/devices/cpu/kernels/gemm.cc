@@ -4,15 +4,40 @@
 namespace nnferry::cpu::NNFERRY_ISA {
 namespace {
 
+constexpr int64_t kPanelColumns = kPanelVectors * kLanes;
+
 // The part of a product that one panel of weights serves.
 struct Panel {
+  HWY_INLINE Panel(const GemmArgs& args, int64_t column)
+      : weights(args.weights + column * args.segments * args.steps * 4),
+        column(column),
+        columns(Least(kPanelColumns, args.extent.columns - column)) {}
+
+  // Tiles fetch the next panel as they go, so that its first tile need not wait for memory. Each
+  // takes a share by its rows, at up to two cache lines in a step.
+  HWY_INLINE void ShareLookahead(const GemmArgs& args, int64_t first_row, int64_t tile_rows) {
+    const int64_t steps = args.segments * args.steps;
+    const auto rows = static_cast<uint32_t>(args.extent.rows);
+    const auto share = [&](int64_t some) {
+      return static_cast<uint32_t>(some * kPanelColumns * 4 + rows - 1) / rows;
+    };
+    ahead = weights + steps * (((columns + kLanes - 1) & -kLanes) * 4 + share(first_row));
+    ahead_step = Least(share(tile_rows / 2), 64);
+  }
+
+  HWY_INLINE void Prefetch() {
+    NNFERRY_UNROLL for (int i = 0; i < 2; ++i, ahead += ahead_step) __builtin_prefetch(ahead, 0, 2);
+  }
+
   const std::byte* weights;
   int64_t column;
   int64_t columns;
-  // The tiles fetch the next panel as they go, so that its first tile need not wait for memory.
-  const std::byte* ahead;
-  int64_t ahead_step;
+  const std::byte* ahead = nullptr;
+  int64_t ahead_step = 0;
 };
+
+// Smaller tiles have no loads to spare.
+constexpr bool Prefetches(int rows, int vectors) { return rows > 2 && vectors > kPanelVectors / 2; }
 
 // As many rows as leave registers for a step's weights and one input. Eight sums are enough to hide
 // the latency of two multipliers, and more rows would run out of address registers.
@@ -28,12 +53,12 @@ HWY_INLINE const std::byte* InputRow(const GemmArgs& args, int64_t row) {
          (args.row_offsets != nullptr ? args.row_offsets[row] : row * args.input.pitch);
 }
 
-// kRows by kVectors sums, in registers. Past the last row, it computes the last row again.
+// kRows by kVectors sums, in registers.
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 class Tile {
  public:
-  HWY_INLINE Tile(const GemmArgs& args, Panel& panel, int64_t first_row, int64_t last_row)
-      : args_(args), panel_(panel), first_row_(first_row), last_row_(last_row) {}
+  HWY_INLINE Tile(const GemmArgs& args, Panel& panel, int64_t first_row)
+      : args_(args), panel_(panel), first_row_(first_row) {}
 
   HWY_INLINE void Run() {
     Start();
@@ -55,7 +80,7 @@ class Tile {
   using Sums = std::conditional_t<kIsFloat, Floats, Ints>;
   using Tag = hn::DFromV<Sums>;
 
-  HWY_INLINE int64_t RowAt(int r) const { return Least(first_row_ + r, last_row_); }
+  HWY_INLINE int64_t RowAt(int r) const { return first_row_ + r; }
 
   template <typename D>
   HWY_INLINE auto ByColumn(D tag, const void* array, int vector) const {
@@ -85,7 +110,13 @@ class Tile {
 
   HWY_INLINE void Accumulate() {
     const std::byte* rows[kRows];
-    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) rows[r] = InputRow(args_, RowAt(r));
+    if (args_.row_offsets != nullptr) {
+      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) rows[r] =
+          args_.input.data + args_.row_offsets[RowAt(r)];
+    } else {
+      rows[0] = Row<std::byte>(args_.input, first_row_);
+      NNFERRY_UNROLL for (int r = 1; r < kRows; ++r) rows[r] = rows[r - 1] + args_.input.pitch;
+    }
     const auto* weights = reinterpret_cast<const hn::TFromD<Tag>*>(panel_.weights);
     const int32_t* segment = args_.segment_offsets;
     const int32_t* const last_segment = segment + args_.segments;
@@ -93,10 +124,7 @@ class Tile {
       int64_t at = *segment;
       const int64_t end = at + args_.steps * 4;
       do {
-        if constexpr (kVectors == kPanelVectors) {
-          __builtin_prefetch(panel_.ahead, 0, 2);
-          panel_.ahead += panel_.ahead_step;
-        }
+        if constexpr (Prefetches(kRows, kVectors)) panel_.Prefetch();
         Step(rows, at, weights);
         weights += kVectors * kLanes;
         at += 4;
@@ -172,6 +200,7 @@ class Tile {
     const BytePacker packer(args_.epilogue.output);
     const Target output{args_.output.data + panel_.column, args_.output.pitch};
     const int64_t columns = panel_.columns;
+    const bool is_unbroken = columns == kVectors * kLanes && output.pitch == columns;
     NNFERRY_UNROLL for (int first = 0; first < kRows; first += kPieces) {
       Ints four[4];
       NNFERRY_UNROLL for (int i = 0; i < 4; ++i) {
@@ -179,6 +208,10 @@ class Tile {
                         Least(i % kPieceVectors, kVectors - 1)];
       }
       const Bytes bytes = InOrder(packer.Pack(four));
+      if (kPieces > 1 && first + kPieces <= kRows && is_unbroken) {
+        hn::StoreU(bytes, kU8, Row<uint8_t>(output, RowAt(first)));
+        continue;
+      }
       NNFERRY_UNROLL for (int r = first; r < first + kPieces; ++r) {
         if (r >= kRows) break;
         const auto piece = Piece<kPieces>(bytes, r - first);
@@ -190,58 +223,50 @@ class Tile {
   const GemmArgs& args_;
   Panel& panel_;
   int64_t first_row_;
-  int64_t last_row_;
   Sums sums_[kCount];
 };
 
+// Covers the rows from `row` to `end`, which is at least kRows. The last tile may overlap others.
 template <Arithmetic kArithmetic, int kRows, int kVectors>
-HWY_NOINLINE HWY_FLATTEN void RunTiles(const GemmArgs& args, Panel panel, int64_t row,
+HWY_NOINLINE HWY_FLATTEN void RunTiles(const GemmArgs& args, int64_t column, int64_t row,
                                        int64_t end) {
-  for (; row < end; row += kRows)
-    Tile<kArithmetic, kRows, kVectors>(args, panel, row, end - 1).Run();
+  Panel panel(args, column);
+  if constexpr (Prefetches(kRows, kVectors)) panel.ShareLookahead(args, row, kRows);
+  for (; row < end; row += kRows) {
+    Tile<kArithmetic, kRows, kVectors>(args, panel, Least(row, end - kRows)).Run();
+  }
 }
 
 template <Arithmetic kArithmetic, int kVectors = kPanelVectors>
-void RunPanel(const GemmArgs& args, Panel panel) {
+void RunPanel(const GemmArgs& args, int64_t column) {
   if constexpr (kVectors > 1) {
-    if (panel.columns <= (kVectors - 1) * kLanes)
-      return RunPanel<kArithmetic, kVectors - 1>(args, panel);
+    if (args.extent.columns - column <= (kVectors - 1) * kLanes)
+      return RunPanel<kArithmetic, kVectors - 1>(args, column);
   }
   constexpr int kTall = TileRows(kArithmetic, kVectors);
   constexpr int kShort = kTall > 4 ? 4 : 2;
   const int64_t rows = args.extent.rows;
-  const int64_t rest = rows % kTall > kShort ? 0 : rows % kTall;
-  if (args.prefetch && rows >= kTall) {
-    panel.ahead_step =
-        Least((kVectors * kVectorBytes * kTall + rows - rest - 1) / (rows - rest), 128);
+  int64_t done = 0;
+  if (rows >= kTall) {
+    done = rows % kTall > kShort ? rows : rows - rows % kTall;
+    RunTiles<kArithmetic, kTall, kVectors>(args, column, 0, done);
   }
-  if (rows > rest) RunTiles<kArithmetic, kTall, kVectors>(args, panel, 0, rows - rest);
-  if (rest > 1) RunTiles<kArithmetic, kShort, kVectors>(args, panel, rows - rest, rows);
-  if (rest == 1) RunTiles<kArithmetic, 1, kVectors>(args, panel, rows - 1, rows);
+  if (rows >= kShort && rows - done > 1) {
+    const int64_t end = (rows - done) % kShort == 1 ? rows - 1 : rows;
+    RunTiles<kArithmetic, kShort, kVectors>(args, column, done, end);
+    done = end;
+  }
+  if (done < rows) RunTiles<kArithmetic, 1, kVectors>(args, column, done, rows);
 }
 
 }  // namespace
 
 void Gemm(const GemmArgs& args) {
-  constexpr int64_t kPanelColumns = kPanelVectors * kLanes;
-  const int64_t panel_bytes = args.segments * args.steps * kPanelVectors * kVectorBytes;
-  const std::byte* weights = args.weights;
-  for (int64_t column = 0; column < args.extent.columns; column += kPanelColumns) {
-    const Panel panel{weights, column, Least(kPanelColumns, args.extent.columns - column),
-                      args.prefetch ? weights + panel_bytes : weights, 0};
-    switch (args.arithmetic) {
-      case Arithmetic::kFloat:
-        RunPanel<Arithmetic::kFloat>(args, panel);
-        break;
-      case Arithmetic::kQuantized:
-        RunPanel<Arithmetic::kQuantized>(args, panel);
-        break;
-      case Arithmetic::kDynamicRange:
-        RunPanel<Arithmetic::kDynamicRange>(args, panel);
-        break;
-    }
-    weights += panel_bytes;
-  }
+  const auto run = args.arithmetic == Arithmetic::kFloat ? RunPanel<Arithmetic::kFloat>
+                   : args.arithmetic == Arithmetic::kQuantized
+                       ? RunPanel<Arithmetic::kQuantized>
+                       : RunPanel<Arithmetic::kDynamicRange>;
+  for (int64_t column = 0; column < args.extent.columns; column += kPanelColumns) run(args, column);
 }
 
 HWY_FLATTEN void RowSums(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums) {

@@ -77,7 +77,6 @@ struct GemmArgs {
   int64_t steps;  // In each segment.
 
   const std::byte* weights;
-  bool prefetch;     // Whether the weights are likely to be outside the L2 cache.
   const void* bias;  // int32 for kQuantized, else float. Null means zeros, for kFloat alone.
 
   // Integer sums start at row_terms[row] * column_terms[column], which cancels zero points. Without
