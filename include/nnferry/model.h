@@ -30,6 +30,17 @@ struct TensorDescription {
   int quantized_axis = 0;
 };
 
+// One layer of a profiled run: a node of the model, with any that were fused into it.
+struct LayerTime {
+  std::string node;
+  std::string shapes;
+  std::string kernel;
+  double seconds = 0;
+  // What its multiply-adds, or else its bytes, would take at the device's measured best. Zero if
+  // the device does not say.
+  double roof_seconds = 0;
+};
+
 // One running copy of a model, with its own memory and state. One thread uses it at a time. It
 // keeps its model alive, and can be run again after an error.
 class Instance {
@@ -44,6 +55,9 @@ class Instance {
   // dynamic axes, and may be an output of the last run. Nothing is allocated while the shapes stay
   // as they were in that run.
   NNFERRY_API Status Run(std::span<const TensorView> inputs);
+
+  // Runs as Run does, a little more slowly, and times each layer.
+  NNFERRY_API Result<std::vector<LayerTime>> RunProfiled(std::span<const TensorView> inputs);
 
   // What the last run gave, valid until the next. Empty unless that run succeeded.
   NNFERRY_API std::span<const TensorView> outputs() const;

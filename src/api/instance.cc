@@ -68,11 +68,23 @@ class Instance::Impl {
     outputs_.reserve(model_->outputs.size());
   }
 
-  Status Run(std::span<const TensorView> inputs) {
-    Status status = CatchAll([&] { return Execute(inputs); });
+  Status Run(std::span<const TensorView> inputs, Profile* profile = nullptr) {
+    Status status = CatchAll([&] { return Execute(inputs, profile); });
     outputs_.clear();
     if (status) CollectOutputs();
     return status;
+  }
+
+  Result<std::vector<LayerTime>> RunProfiled(std::span<const TensorView> inputs) {
+    if (!roof_) roof_ = model_->compilation->device().MeasureRoof();
+    Profile profile;
+    NNF_TRY(Run(inputs, &profile));
+    std::vector<LayerTime> layers;
+    for (const Operation& operation : profile) {
+      layers.push_back({operation.label, operation.shapes, operation.kernel, operation.seconds,
+                        roof_ ? roof_->Seconds(operation.work) / operation.threads : 0});
+    }
+    return layers;
   }
 
   Status ResizeInput(size_t index, std::span<const int64_t> dims) {
@@ -103,7 +115,7 @@ class Instance::Impl {
     });
   }
 
-  Status Execute(std::span<const TensorView> inputs) {
+  Status Execute(std::span<const TensorView> inputs, Profile* profile) {
     if (inputs.size() != rules_.size()) {
       return Invalid("the model takes {} input(s), not {}", rules_.size(), inputs.size());
     }
@@ -118,7 +130,7 @@ class Instance::Impl {
       }
     }
     NNF_TRY(execution_.Prepare(input_shapes_));
-    return execution_.Run(input_data_, no_output_buffers_);
+    return execution_.Run(input_data_, no_output_buffers_, profile);
   }
 
   void CollectOutputs() {
@@ -140,6 +152,7 @@ class Instance::Impl {
   std::vector<std::vector<std::byte>> fed_back_{input_data_.size()};
   std::vector<void*> no_output_buffers_;
   std::vector<TensorView> outputs_;
+  std::optional<Roof> roof_;
 };
 
 Result<Instance> Model::NewInstance() const {
@@ -153,6 +166,10 @@ Instance& Instance::operator=(Instance&& other) noexcept = default;
 Instance::~Instance() = default;
 
 Status Instance::Run(std::span<const TensorView> inputs) { return impl_->Run(inputs); }
+
+Result<std::vector<LayerTime>> Instance::RunProfiled(std::span<const TensorView> inputs) {
+  return CatchAll([&] { return impl_->RunProfiled(inputs); });
+}
 
 std::span<const TensorView> Instance::outputs() const { return impl_->outputs(); }
 

@@ -48,6 +48,20 @@ Timings Summarize(std::vector<double> times) {
           .max = times.back()};
 }
 
+// In runs of its own, so that the clock's cost stays out of the model's time.
+std::vector<LayerTime> ProfileLayers(Instance& instance, std::span<const TensorView> inputs,
+                                     size_t runs) {
+  std::vector<LayerTime> layers = Check(instance.RunProfiled(inputs));
+  std::vector<std::vector<double>> times(layers.size());
+  for (size_t run = 0; run < runs; ++run) {
+    const std::vector<LayerTime> latest = Check(instance.RunProfiled(inputs));
+    if (latest.size() != layers.size()) Fail("the model's layers change from run to run");
+    for (size_t i = 0; i < layers.size(); ++i) times[i].push_back(latest[i].seconds);
+  }
+  for (size_t i = 0; i < layers.size(); ++i) layers[i].seconds = Summarize(times[i]).median;
+  return layers;
+}
+
 }  // namespace
 
 BenchReport Bench(const ModelArguments& model_arguments, const BenchArguments& arguments) {
@@ -63,7 +77,12 @@ BenchReport Bench(const ModelArguments& model_arguments, const BenchArguments& a
       instance, inputs, {arguments.warmup_runs, arguments.warmup_min_secs, arguments.max_secs});
   const Timings runs = Summarize(
       TimeRuns(instance, inputs, {arguments.num_runs, arguments.min_secs, arguments.max_secs}));
-  return {model.device(), load, warmup.front(), warmup.size(), runs};
+  BenchReport report{model.device(), load, warmup.front(), warmup.size(), runs};
+  if (arguments.enable_op_profiling) {
+    report.layers =
+        ProfileLayers(instance, inputs, std::min<size_t>(runs.count, arguments.num_runs));
+  }
+  return report;
 }
 
 }  // namespace nnferry::cli

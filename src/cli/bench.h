@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "cli/run.h"
 
@@ -13,6 +14,7 @@ struct BenchArguments {
   double max_secs = 150;
   int warmup_runs = 1;
   double warmup_min_secs = 0.5;
+  bool enable_op_profiling = false;
 };
 
 // In microseconds, as are the report's other times.
@@ -31,6 +33,7 @@ struct BenchReport {
   double first_run;
   size_t warmup_runs;  // The first run among them.
   Timings runs;
+  std::vector<LayerTime> layers;  // In running order, with median times in seconds.
 };
 
 BenchReport Bench(const ModelArguments& model_arguments, const BenchArguments& arguments);

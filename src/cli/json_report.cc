@@ -26,6 +26,14 @@ Json JsonOf(const OutputSummary& output) {
           {"first_values", output.first_values}};
 }
 
+Json JsonOf(const LayerTime& layer) {
+  return {{"node", layer.node},
+          {"shapes", layer.shapes},
+          {"kernel", layer.kernel},
+          {"us", layer.seconds * 1e6},
+          {"roof_us", layer.roof_seconds * 1e6}};
+}
+
 Json JsonOf(const ScoredClass& entry) {
   return {{"index", entry.index}, {"label", entry.label}, {"score", entry.score}};
 }
@@ -55,7 +63,8 @@ std::string ToJson(const BenchReport& report) {
                {"median_us", report.runs.median},
                {"mean_us", report.runs.mean},
                {"p95_us", report.runs.p95},
-               {"max_us", report.runs.max}});
+               {"max_us", report.runs.max},
+               {"layers", JsonOf(report.layers)}});
 }
 
 std::string ToJson(const std::vector<DeviceDescription>& devices) {

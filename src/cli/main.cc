@@ -75,6 +75,7 @@ void AddBenchOptions(CLI::App& command, BenchArguments& bench) {
   AddNumber(command, "--warmup_runs", bench.warmup_runs, 0, "First make at least this many runs");
   AddNumber(command, "--warmup_min_secs", bench.warmup_min_secs, 0, "Warm up at least this long");
   AddNumber(command, "--max_secs", bench.max_secs, 0, "End either phase after this long");
+  command.add_flag("--enable_op_profiling", bench.enable_op_profiling, "Then time each layer");
 }
 
 template <typename Report>

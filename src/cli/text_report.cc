@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/report.h"
 
 namespace nnferry::cli {
@@ -32,6 +34,32 @@ std::string RankingLines(const std::vector<Ranking>& rankings) {
   return text;
 }
 
+std::string LayerTable(std::span<const LayerTime> layers, double total) {
+  std::string text = fmt::format("{:>9} {:>6} {:>6}  {:<30} {:<36} node\n", "us", "share", "roof",
+                                 "kernel", "shapes");
+  for (const LayerTime& layer : layers) {
+    const std::string roof = layer.roof_seconds > 0
+                                 ? fmt::format("{:.0f}%", 100 * layer.roof_seconds / layer.seconds)
+                                 : "-";
+    text += fmt::format("{:9.1f} {:5.1f}% {:>6}  {:<30} {:<36} {}\n", layer.seconds * 1e6,
+                        100 * layer.seconds / total, roof, layer.kernel, layer.shapes, layer.node);
+  }
+  return text;
+}
+
+std::string ProfileLines(std::vector<LayerTime> layers) {
+  constexpr size_t kWorstShown = 10;
+  double total = 0;
+  for (const LayerTime& layer : layers) total += layer.seconds;
+  const std::string in_order = LayerTable(layers, total);
+  std::stable_sort(layers.begin(), layers.end(), [](const LayerTime& a, const LayerTime& b) {
+    return a.seconds - a.roof_seconds > b.seconds - b.roof_seconds;
+  });
+  layers.resize(std::min(layers.size(), kWorstShown));
+  return "\nlayers, in running order:\n" + in_order + "\nmost time lost to the roof:\n" +
+         LayerTable(layers, total);
+}
+
 }  // namespace
 
 std::string ToText(const RunReport& report) {
@@ -47,7 +75,8 @@ std::string ToText(const BenchReport& report) {
          fmt::format("load: {:.1f} us\nfirst run: {:.1f} us\n", report.load, report.first_run) +
          fmt::format(
              "{} runs: median {:.1f} us (min {:.1f}, mean {:.1f}, p95 {:.1f}, max {:.1f})\n",
-             runs.count, runs.median, runs.min, runs.mean, runs.p95, runs.max);
+             runs.count, runs.median, runs.min, runs.mean, runs.p95, runs.max) +
+         (report.layers.empty() ? "" : ProfileLines(report.layers));
 }
 
 std::string ToText(const std::vector<DeviceDescription>& devices) {

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "graph/graph.h"
 #include "runtime/options.h"
+#include "runtime/work.h"
 
 namespace nnferry {
 
@@ -18,8 +20,10 @@ class Runner {
   virtual ~Runner() = default;
 
   // The buffers are dense, in the graph's order, and aligned for their types. No output overlaps
-  // another buffer. No byte outside them is touched, and nothing is allocated.
-  virtual Status Run(std::span<const void* const> inputs, std::span<void* const> outputs) = 0;
+  // another buffer. No byte outside them is touched, and nothing is allocated, unless there
+  // is a profile to append the operations' times to.
+  virtual Status Run(std::span<const void* const> inputs, std::span<void* const> outputs,
+                     Profile* profile = nullptr) = 0;
 };
 
 // A graph compiled for one device and one set of shapes. It is immutable, and threads share it.
@@ -54,6 +58,9 @@ class Device {
   // The time that the node would take, or the reason why this device cannot run it. What a device
   // accepts here, it compiles.
   virtual Result<Cost> Estimate(const Graph& graph, const Node& node) const = 0;
+
+  // Times the device at its best, which takes some milliseconds.
+  virtual std::optional<Roof> MeasureRoof() const { return std::nullopt; }
 
   // `weights` is shared by the programs of one model, so that a new shape packs nothing again.
   virtual Result<std::unique_ptr<Program>> Compile(Graph graph, const Options& options,

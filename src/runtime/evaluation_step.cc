@@ -16,6 +16,7 @@ class EvaluationStep final : public Step {
     }
     for (Output& output : outputs_) output.type = &types_.emplace_back(*output.type);
 
+    operations = {{graph, node, "plain evaluation"}};
     tensors = node.inputs;
     tensors.insert(tensors.end(), node.outputs.begin(), node.outputs.end());
     const size_t operand_bytes = inputs_.size() * sizeof(Input) + outputs_.size() * sizeof(Output);

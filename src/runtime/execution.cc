@@ -67,7 +67,8 @@ class Execution::Impl {
     return {};
   }
 
-  Status Run(std::span<const void* const> inputs, std::span<void* const> outputs) {
+  Status Run(std::span<const void* const> inputs, std::span<void* const> outputs,
+             Profile* profile) {
     if (!prepared_) return Invalid("the inputs' shapes have not been set");
     if (inputs.size() != graph_.inputs.size() || outputs.size() != graph_.outputs.size()) {
       return Invalid("the model has {} inputs and {} outputs, not {} and {}", graph_.inputs.size(),
@@ -75,7 +76,7 @@ class Execution::Impl {
     }
     for (size_t i = 0; i < inputs.size(); ++i) slots_[i].data = inputs[i];
     const KernelFloatMode float_mode;
-    for (RunningStage& stage : stages_) NNF_TRY(RunStage(stage, outputs));
+    for (RunningStage& stage : stages_) NNF_TRY(RunStage(stage, outputs, profile));
     return AdvanceVariables();
   }
 
@@ -113,7 +114,7 @@ class Execution::Impl {
     return {};
   }
 
-  Status RunStage(RunningStage& running, std::span<void* const> callers_outputs) {
+  Status RunStage(RunningStage& running, std::span<void* const> callers_outputs, Profile* profile) {
     if (running.compiler->needs_values()) NNF_TRY(Replan(running));
     const Stage& stage = running.compiler->stage();
     for (size_t i = 0; i < running.inputs.size(); ++i) {
@@ -132,7 +133,7 @@ class Execution::Impl {
       }
       slots_[slot].data = running.outputs[i] = data;
     }
-    return running.runner->Run(running.inputs, running.outputs);
+    return running.runner->Run(running.inputs, running.outputs, profile);
   }
 
   void* Reserve(size_t slot, size_t bytes) {
@@ -182,8 +183,9 @@ bool Execution::output_shape_is_dynamic(size_t index) const {
   return impl_->output_is_dynamic(index);
 }
 
-Status Execution::Run(std::span<const void* const> inputs, std::span<void* const> outputs) {
-  return impl_->Run(inputs, outputs);
+Status Execution::Run(std::span<const void* const> inputs, std::span<void* const> outputs,
+                      Profile* profile) {
+  return impl_->Run(inputs, outputs, profile);
 }
 
 const void* Execution::output_data(size_t index) const { return impl_->output(index).data; }

@@ -27,7 +27,8 @@ class Execution {
   // The buffers are as for Runner::Run. An output given as null stays inside the execution, where
   // output_data finds it until the next Prepare or Run; one with a dynamic shape must be null.
   // Nothing is allocated while shapes stay the same.
-  Status Run(std::span<const void* const> inputs, std::span<void* const> outputs);
+  Status Run(std::span<const void* const> inputs, std::span<void* const> outputs,
+             Profile* profile = nullptr);
   const void* output_data(size_t index) const;
 
   // Gives the variables their initial values.

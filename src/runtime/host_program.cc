@@ -1,6 +1,7 @@
 #include "runtime/host_program.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/integer_math.h"
 #include "runtime/memory_plan.h"
@@ -22,6 +23,25 @@ void ResolveViews(std::vector<View>& views) {
       views[path.back()] = {at, offset};
     }
   }
+}
+
+// Shares the step's time among its operations, as its threads' time was shared.
+Status RunTimed(const Step& step, Frame frame, Profile& profile) {
+  const size_t count = step.operations.size();
+  std::vector<std::atomic<int64_t>> busy(count);
+  if (count > 1) frame.nanoseconds = busy.data();
+  const auto start = std::chrono::steady_clock::now();
+  NNF_TRY(step.Run(frame));
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+
+  int64_t total = 0;
+  for (std::atomic<int64_t>& nanoseconds : busy) total += ++nanoseconds;
+  for (size_t i = 0; i < count; ++i) {
+    Operation& operation = profile.emplace_back(step.operations[i]);
+    operation.threads = step.workers;
+    operation.seconds = elapsed.count() * static_cast<double>(busy[i]) / static_cast<double>(total);
+  }
+  return {};
 }
 
 class HostProgram final : public Program {
@@ -59,7 +79,8 @@ class HostProgram final : public Program {
       for (const Placement& at : program.in_arena_) addresses_[at.id] = memory_.data() + at.offset;
     }
 
-    Status Run(std::span<const void* const> inputs, std::span<void* const> outputs) override {
+    Status Run(std::span<const void* const> inputs, std::span<void* const> outputs,
+               Profile* profile) override {
       for (const Placement& at : program_.in_inputs_) {
         addresses_[at.id] = Writable(inputs[at.buffer]) + at.offset;
       }
@@ -68,7 +89,8 @@ class HostProgram final : public Program {
       }
       std::byte* scratch = memory_.data() + program_.arena_bytes_;
       for (const std::unique_ptr<Step>& step : program_.steps_) {
-        NNF_TRY(step->Run({addresses_, scratch, RoundUp(step->scratch_bytes, kCacheLine)}));
+        const Frame frame{addresses_, scratch, RoundUp(step->scratch_bytes, kCacheLine)};
+        NNF_TRY(profile == nullptr ? step->Run(frame) : RunTimed(*step, frame, *profile));
       }
       return {};
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <span>
 #include <vector>
@@ -13,6 +14,8 @@ struct Frame {
   std::span<std::byte* const> tensors;  // By TensorId.
   std::byte* scratch;
   int64_t scratch_stride;
+  // Set while profiling a step of several operations, which adds to each the time spent on it.
+  std::atomic<int64_t>* nanoseconds = nullptr;
 
   std::byte* Data(TensorId id) const { return id == kNoTensor ? nullptr : tensors[id]; }
   std::byte* Scratch(int worker) const { return scratch + worker * scratch_stride; }
@@ -29,6 +32,7 @@ class Step {
   // For each worker. It starts on a cache line, and does not last from step to step.
   int64_t scratch_bytes = 0;
   int workers = 1;
+  std::vector<Operation> operations;
 };
 using Steps = std::vector<std::unique_ptr<Step>>;
 

@@ -1,5 +1,7 @@
 #include "runtime/work.h"
 
+#include <algorithm>
+
 #include "ops/mat_mul.h"
 #include "ops/transpose_conv.h"
 
@@ -15,6 +17,7 @@ Work WorkOf(const Graph& graph, const Node& node) {
   for (const Output& output : outputs) work.bytes += static_cast<double>(output.byte_size());
 
   const auto set_products = [&](const Shape& positions, int64_t each) {
+    work.is_integer = inputs[1].type->is_byte();
     work.multiply_adds = static_cast<double>(positions.elements()) * static_cast<double>(each);
   };
   if (node.As<Conv>() != nullptr) {
@@ -27,5 +30,17 @@ Work WorkOf(const Graph& graph, const Node& node) {
   }
   return work;
 }
+
+double Roof::Seconds(const Work& work) const {
+  const double rate = work.is_integer ? integer_multiply_adds : float_multiply_adds;
+  return std::max(work.multiply_adds / rate, work.bytes / bytes);
+}
+
+Operation::Operation(const Graph& graph, const Node& node, std::string kernel)
+    : label(node.label),
+      shapes(fmt::format("{} -> {}", graph[node.inputs[0]].shape.value(),
+                         graph[node.outputs[0]].shape.value())),
+      kernel(std::move(kernel)),
+      work(WorkOf(graph, node)) {}
 
 }  // namespace nnferry

@@ -25,3 +25,12 @@ nnferry_test(api nnferry_api nnferry_test_support)
 target_compile_definitions(api_test
                            PRIVATE NNFERRY_EXAMPLE_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes.tflite")
 nnferry_test(cpu nnferry_devices_cpu nnferry_test_support)
+nnferry_test(passes nnferry_passes nnferry_test_support)
+nnferry_test(runtime nnferry_devices_cpu nnferry_devices_reference nnferry_test_support)
+
+foreach(isa IN LISTS NNFERRY_ISAS)
+  add_test(NAME symbols_${isa}
+           COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DISA=${isa}
+                   "-DOBJECTS=$<TARGET_OBJECTS:nnferry_kernels_${isa}>"
+                   -P ${PROJECT_SOURCE_DIR}/cmake/check_kernel_symbols.cmake)
+endforeach()

@@ -36,10 +36,12 @@ std::optional<BinaryArgs::Kind> KernelKind(Binary::Kind kind) {
 class BinaryLayer final : public Layer {
  public:
   BinaryLayer(const Context& context, const Node& node, BinaryArgs::Kind kind)
-      : kernels_(context.kernels), element_bytes_(context.type(node.outputs[0]).element_size()) {
+      : Layer(context, node, "elementwise", true),
+        kernels_(context.kernels),
+        element_bytes_(context.type(node.outputs[0]).element_size()) {
     const TensorId result = node.outputs[0];
     const Clamp clamp = node.As<Binary>()->clamp;
-    Connect(context, result, result, true);
+
     input = {};
     args_ = {.kind = kind,
              .quantized = element_bytes_ == 1,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstring>
 
 #include "base/integer_math.h"
@@ -16,6 +17,24 @@ constexpr int kMostWindows = 3;
 // A multiple of every kernel's tile height.
 constexpr int64_t kTilePixels = 24;
 
+// Adds its lifetime to a total, if there is one.
+class Stopwatch {
+ public:
+  explicit Stopwatch(std::atomic<int64_t>* nanoseconds) : total_(nanoseconds) {
+    if (total_ != nullptr) start_ = std::chrono::steady_clock::now();
+  }
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() {
+    if (total_ != nullptr)
+      *total_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::atomic<int64_t>* total_;
+  std::chrono::steady_clock::time_point start_;
+};
+
 class ChainStep final : public Step {
  public:
   ChainStep(const Context& context, const Views& views,
@@ -23,6 +42,8 @@ class ChainStep final : public Step {
     double cycles = 0;
     for (std::unique_ptr<Layer>& layer : layers) {
       cycles += layer->cycles;
+      operations.push_back(std::move(layer->operation));
+      if (operations.size() > 1) operations.back().kernel.insert(0, "then ");
       tensors.push_back(layer->second.id);
       tensors.insert(tensors.end(), layer->whole_inputs.begin(), layer->whole_inputs.end());
       const int64_t second_pitch = PitchOf(views, layer->second);
@@ -213,6 +234,7 @@ class ChainStep final : public Step {
       for (size_t i = 0; i < count; input = outputs[i++]) {
         const Layer& layer = *links_[i].layer;
         if (work[i].size() == 0) continue;
+        const Stopwatch stopwatch(frame.nanoseconds != nullptr ? frame.nanoseconds + i : nullptr);
         layer.Run({work[i],
                    slides_ ? Interval{0, layer.channels} : channels,
                    input,

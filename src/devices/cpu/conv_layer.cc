@@ -36,7 +36,7 @@ class ConvLayer final : public WindowLayer {
  public:
   ConvLayer(const Context& context, const Node& node, const ConvGeometry& geometry, Clamp clamp,
             const Weights& filter)
-      : WindowLayer(context, node, geometry.y, geometry.x, true),
+      : WindowLayer(context, node, "product", geometry.y, geometry.x, true),
         groups_(geometry.groups),
         input_channels_(geometry.input_channels),
         group_channels_(input_channels_ / groups_),
@@ -52,6 +52,7 @@ class ConvLayer final : public WindowLayer {
     if (is_dynamic_ && node.As<Conv>() != nullptr) MeasureImagesFirst(context, geometry.batch);
     ChooseAddressing();
     Pack(context, node, filter);
+    if (is_staged_) operation.kernel = is_dynamic_ ? "quantise, product" : "pad, product";
 
     cycles = product_.CyclesPerRow() * static_cast<double>(pixels * groups_);
     if (groups_ == 1) channel_block = product_.panel_columns();
@@ -108,6 +109,10 @@ class ConvLayer final : public WindowLayer {
     const TensorId bounds = context.graph.Add({.shape = Shape{images, 2}});
     whole_inputs = {bounds};
     prologue = std::make_unique<RangeStep>(context, input.id, bounds);
+    prologue->operations = {operation};
+    prologue->operations[0].kernel = "range";
+    prologue->operations[0].work = {.bytes =
+                                        static_cast<double>(context.graph[input.id].byte_size())};
   }
 
   void ChooseAddressing() {

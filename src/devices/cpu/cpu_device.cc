@@ -5,7 +5,7 @@
 #include "base/thread_pool.h"
 #include "devices/cpu/compile.h"
 #include "devices/cpu/isa.h"
-#include "runtime/work.h"
+#include "devices/cpu/roof.h"
 
 namespace nnferry {
 namespace {
@@ -20,12 +20,13 @@ class CpuDevice final : public Device {
 
   Result<Cost> Estimate(const Graph& graph, const Node& node) const override {
     constexpr double kCyclesPerSecond = 3e9;
-    const Work work = WorkOf(graph, node);
-    const bool is_float = graph[node.outputs[0]].type.is_float32();
-    const double cycles =
-        work.multiply_adds / (is_float ? kernels_.float_rate : kernels_.byte_rate) +
-        2 * work.bytes / static_cast<double>(kernels_.vector_bytes);
-    return Cost{cycles / kCyclesPerSecond};
+    const Roof each_cycle{kernels_.float_rate, kernels_.byte_rate,
+                          static_cast<double>(kernels_.vector_bytes) / 2};
+    return Cost{each_cycle.Seconds(WorkOf(graph, node)) / kCyclesPerSecond};
+  }
+
+  std::optional<Roof> MeasureRoof() const override {
+    return cpu::MeasureRoof(kernels_, cpu::L2CacheBytes());
   }
 
   Result<std::unique_ptr<Program>> Compile(Graph graph, const Options& options,

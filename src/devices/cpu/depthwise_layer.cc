@@ -118,7 +118,8 @@ class PatternPacker {
 class DepthwiseLayer final : public WindowLayer {
  public:
   DepthwiseLayer(const Context& context, const Node& node, const ConvGeometry& geometry)
-      : WindowLayer(context, node, geometry.y, geometry.x, false) {
+      : WindowLayer(context, node, fmt::format("depthwise {}x{}", geometry.y.taps, geometry.x.taps),
+                    geometry.y, geometry.x, false) {
     const bool quantized = !context.type(node.inputs[0]).is_float32();
     const int64_t width = quantized ? kernels_.vector_bytes : context.lanes();
     // Taking a whole row as one run fills every lane, but needs a pattern for each way in which the

@@ -2,9 +2,11 @@
 
 namespace nnferry::cpu {
 
-void Layer::Connect(const Context& context, TensorId input_id, TensorId output_id,
-                    bool takes_pitch) {
+Layer::Layer(const Context& context, const Node& node, std::string kernel, bool takes_pitch)
+    : operation(context.graph, node, std::move(kernel)) {
   const Graph& graph = context.graph;
+  const TensorId input_id = node.inputs[0];
+  const TensorId output_id = node.outputs[0];
   input = {input_id, PixelBytes(graph[input_id]), takes_pitch};
   output = {output_id, PixelBytes(graph[output_id]), takes_pitch};
   pixels = PixelsOf(context.shape(output_id));

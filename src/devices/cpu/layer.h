@@ -82,10 +82,11 @@ class Layer {
   bool needs_own_bands = false;
   int64_t weight_bytes = 0;
   double cycles = 0;
+  Operation operation;
 
  protected:
-  // Sets the input and output ports, and the output's size, from the tensors' own pixels.
-  void Connect(const Context& context, TensorId input_id, TensorId output_id, bool takes_pitch);
+  // Takes the ports, and the output's size, from the node's first input and output.
+  Layer(const Context& context, const Node& node, std::string kernel, bool takes_pitch);
 };
 
 // Each of these returns null for a node that it has no kernel for.

@@ -14,10 +14,10 @@ using MapKernel = std::function<void(Source, Target, Extent)>;
 class MapLayer final : public Layer {
  public:
   MapLayer(const Context& context, const Node& node, MapKernel kernel, double relative_cost = 1)
-      : kernel_(std::move(kernel)),
+      : Layer(context, node, node.As<Lookup>() != nullptr ? "table" : "elementwise", true),
+        kernel_(std::move(kernel)),
         input_bytes_(context.type(node.inputs[0]).element_size()),
         output_bytes_(context.type(node.outputs[0]).element_size()) {
-    Connect(context, node.inputs[0], node.outputs[0], true);
     cycles *= relative_cost;
     channel_block = context.kernels.vector_bytes;
     is_elementwise = input_bytes_ == output_bytes_;

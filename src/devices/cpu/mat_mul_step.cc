@@ -27,6 +27,7 @@ class MatMulStep final : public Step {
         element_bytes_(context.type(node.inputs[0]).element_size()),
         product_(context, node, columns_, 1, depth_),
         epilogue_(EpilogueOf(context.type(node.outputs[0]), node.As<MatMul>()->clamp)) {
+    operations = {{context.graph, node, "pack, product"}};
     tensors = node.inputs;
     tensors.push_back(node.outputs[0]);
     const Shape result = context.shape(node.outputs[0]);

@@ -23,20 +23,22 @@ class CopyStep final : public Step {
     int64_t row_bytes;
   };
 
-  CopyStep(const Context& context, TensorId result, int64_t rows, int64_t pitch,
+  CopyStep(const Context& context, const Node& node, int64_t rows, int64_t pitch,
            std::vector<Block> blocks, std::vector<std::byte> fill = {})
       : kernels_(context.kernels),
-        result_(result),
+        result_(node.outputs[0]),
         rows_(rows),
         pitch_(pitch),
         blocks_(std::move(blocks)),
         fill_(std::move(fill)) {
-    tensors = {result};
+    tensors = {result_};
     int64_t row_bytes = 0;
     for (const Block& block : blocks_) {
       tensors.push_back(block.source);
       row_bytes += block.row_bytes;
     }
+    operations = {{context.graph, node, "copy"}};
+    operations[0].work.bytes = 2 * static_cast<double>(rows * row_bytes);
     // The blocks of a band of rows meet in the L1 cache.
     constexpr int64_t kBandBytes = 16 << 10;
     band_rows_ = CeilDiv(kBandBytes, row_bytes);
@@ -82,7 +84,7 @@ std::unique_ptr<Step> MakeConcatStep(const Context& context, const Views& views,
     offset += row_bytes;
   }
   if (blocks.empty()) return nullptr;
-  return std::make_unique<CopyStep>(context, result, rows, views.Pitch(result, offset),
+  return std::make_unique<CopyStep>(context, node, rows, views.Pitch(result, offset),
                                     std::move(blocks));
 }
 
@@ -109,12 +111,12 @@ std::unique_ptr<Step> MakeMovementStep(const Context& context, const Views& view
     const int64_t row_bytes = PixelBytes(graph[result]);
     const CopyStep::Block block{source, offset, views.Pitch(source, PixelBytes(graph[source])), 0,
                                 row_bytes};
-    return std::make_unique<CopyStep>(context, result, PixelsOf(context.shape(result)),
+    return std::make_unique<CopyStep>(context, node, PixelsOf(context.shape(result)),
                                       views.Pitch(result, row_bytes), std::vector{block});
   }
   if (walk != nullptr) return MakeWalkStep(context, node);
   const CopyStep::Block block{source, 0, 0, 0, graph[result].byte_size()};
-  return std::make_unique<CopyStep>(context, result, 1, 0, std::vector{block});
+  return std::make_unique<CopyStep>(context, node, 1, 0, std::vector{block});
 }
 
 std::unique_ptr<Step> MakePadStep(const Context& context, const Node& node) {
@@ -139,9 +141,8 @@ std::unique_ptr<Step> MakePadStep(const Context& context, const Node& node) {
   std::erase_if(blocks, [](const CopyStep::Block& block) { return block.row_bytes == 0; });
   const auto zero =
       static_cast<std::byte>(result.type.is_quantized() ? result.type.zero_point() : 0);
-  return std::make_unique<CopyStep>(context, node.outputs[0], shape.Product(0, axis),
-                                    shape[axis] * unit, std::move(blocks),
-                                    std::vector(std::max(before, after), zero));
+  return std::make_unique<CopyStep>(context, node, shape.Product(0, axis), shape[axis] * unit,
+                                    std::move(blocks), std::vector(std::max(before, after), zero));
 }
 
 }  // namespace nnferry::cpu

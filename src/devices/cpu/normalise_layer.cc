@@ -13,9 +13,11 @@ class NormaliseLayer final : public Layer {
   using Kernel = std::function<void(const Frame&, Source, Target, Extent)>;
 
   NormaliseLayer(const Context& context, const Node& node, Kernel kernel)
-      : kernel_(std::move(kernel)) {
+      : Layer(context, node, node.As<Softmax>() != nullptr ? "softmax" : "layer norm",
+              context.type(node.inputs[0]).is_float32()),
+        kernel_(std::move(kernel)) {
     const bool is_float = context.type(node.inputs[0]).is_float32();
-    Connect(context, node.inputs[0], node.outputs[0], is_float);
+
     whole_inputs.assign(node.inputs.begin() + 1, node.inputs.end());
     is_elementwise = is_float;
     cycles *= is_float ? 2 : 64;

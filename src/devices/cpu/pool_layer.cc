@@ -10,7 +10,7 @@ class PoolLayer final : public WindowLayer {
  public:
   PoolLayer(const Context& context, const Node& node, const Pool& op, const Sweep& y,
             const Sweep& x)
-      : WindowLayer(context, node, y, x, true) {
+      : WindowLayer(context, node, "pool", y, x, true) {
     const TensorType& from = context.type(node.inputs[0]);
     const TensorType& to = context.type(node.outputs[0]);
     args_ = {

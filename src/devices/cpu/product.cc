@@ -35,6 +35,7 @@ bool AbsorbIntoEpilogue(const Context& context, const Node& node, bool allow_res
   if (unary != nullptr && unary->kind == Unary::Kind::kHardSwish && unary->clamp == Clamp{} &&
       !epilogue.hard_swish && context.type(result).is_float32()) {
     epilogue.hard_swish = true;
+    layer.operation.kernel += ", hard swish";
   } else if (allow_residual && binary != nullptr && binary->kind == Binary::Kind::kAdd) {
     const TensorId other = node.inputs[node.inputs[0] == layer.output.id ? 1 : 0];
     const int64_t bytes = context.graph[layer.output.id].byte_size();
@@ -43,6 +44,7 @@ bool AbsorbIntoEpilogue(const Context& context, const Node& node, bool allow_res
       return false;
     }
     layer.second = {other, layer.output.pixel_bytes, true};
+    layer.operation.kernel += ", add";
     epilogue.residual_clamp = BoundsOf(binary->clamp);
   } else {
     return false;

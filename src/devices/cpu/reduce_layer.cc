@@ -30,12 +30,12 @@ std::optional<Split> SplitAround(const Shape& shape, uint32_t axes) {
 class SplitLayer : public Layer {
  protected:
   SplitLayer(const Context& context, const Node& node, const Split& split, const ReduceArgs& args)
-      : kernels_(context.kernels),
+      : Layer(context, node, "reduce", false),
+        kernels_(context.kernels),
         split_(split),
         args_(args),
         input_bytes_(context.type(node.inputs[0]).element_size()),
         output_bytes_(context.type(node.outputs[0]).element_size()) {
-    Connect(context, node.inputs[0], node.outputs[0], false);
     input.pixel_bytes = split.reduced * split.inner * input_bytes_;
     output.pixel_bytes = split.inner * output_bytes_;
     pixels = split.outer;

@@ -12,7 +12,7 @@ class ResizeLayer final : public WindowLayer {
  public:
   ResizeLayer(const Context& context, const Node& node, const Resize& op, const Shape& from,
               const Shape& to)
-      : WindowLayer(context, node, {from[1], to[1]}, {from[2], to[2]}, true),
+      : WindowLayer(context, node, "resize", {from[1], to[1]}, {from[2], to[2]}, true),
         is_bilinear_(op.kind == Resize::Kind::kBilinear),
         zero_point_(context.type(input.id).is_quantized() ? context.type(input.id).zero_point()
                                                           : -1) {

@@ -24,6 +24,7 @@ class WalkStep final : public Step {
  public:
   WalkStep(const Context& context, const Node& node)
       : kernels_(context.kernels), source_(node.inputs[0]), result_(node.outputs[0]) {
+    operations = {{context.graph, node, "walk"}};
     tensors = {source_, result_};
     workers = context.ThreadsFor(static_cast<double>(context.graph[result_].byte_size()) / 8);
 

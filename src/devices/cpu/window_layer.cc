@@ -5,10 +5,12 @@
 
 namespace nnferry::cpu {
 
-WindowLayer::WindowLayer(const Context& context, const Node& node, const Sweep& y, const Sweep& x,
-                         bool takes_pitch)
-    : kernels_(context.kernels), y_(y), x_(x) {
-  Connect(context, node.inputs[0], node.outputs[0], takes_pitch);
+WindowLayer::WindowLayer(const Context& context, const Node& node, std::string kernel,
+                         const Sweep& y, const Sweep& x, bool takes_pitch)
+    : Layer(context, node, std::move(kernel), takes_pitch),
+      kernels_(context.kernels),
+      y_(y),
+      x_(x) {
   image_pixels = y.output * x.output;
   row_pixels = x.output;
 }

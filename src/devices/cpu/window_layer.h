@@ -18,8 +18,8 @@ class WindowLayer : public Layer {
   Interval InputPixels(Interval band) const override;
 
  protected:
-  WindowLayer(const Context& context, const Node& node, const Sweep& y, const Sweep& x,
-              bool takes_pitch);
+  WindowLayer(const Context& context, const Node& node, std::string kernel, const Sweep& y,
+              const Sweep& x, bool takes_pitch);
 
   BandRows RowsOf(Interval band) const;
   // The rows inside the image that these output rows read.

@@ -17,7 +17,8 @@ class WinogradLayer final : public WindowLayer {
  public:
   WinogradLayer(const Context& context, const Node& node, const ConvGeometry& geometry,
                 int tile_size, double estimate)
-      : WindowLayer(context, node, geometry.y, geometry.x, true),
+      : WindowLayer(context, node, fmt::format("winograd {0}x{0}", tile_size), geometry.y,
+                    geometry.x, true),
         tile_size_(tile_size),
         input_channels_(geometry.input_channels),
         padded_bytes_(RoundUp(input_channels_, context.lanes()) * 4),

@@ -38,29 +38,14 @@ constexpr Clamp kRelu0To1{0, 1};
 
 // Options that several operators share.
 
-struct Activation {
-  Clamp clamp;
-  bool tanh = false;
-};
-
-Result<Activation> ReadActivation(OptionReader& options) {
-  constexpr Activation kActivations[] = {{}, {kRelu}, {kReluN1To1}, {kRelu6}, {.tanh = true}};
+// The format also has TANH and SIGN_BIT here, which LiteRT's kernels ignore or refuse.
+Result<Clamp> ReadActivation(OptionReader& options) {
+  constexpr Clamp kActivations[] = {{}, kRelu, kReluN1To1, kRelu6};
   const int32_t code = NNF_TRY(options.Enum());
   if (code < 0 || code >= std::ssize(kActivations)) {
     return Unsupported("fused activation {} is not supported", code);
   }
   return kActivations[code];
-}
-
-// Finishes with an operator that already has the activation's clamp.
-template <typename T>
-Status FinishActivated(Builder& b, T op, const std::vector<TensorId>& inputs,
-                       Activation activation) {
-  if (!activation.tanh) return b.Finish(std::move(op), inputs);
-  // A quantised model gives no scale for the values in between.
-  if (!b.output_type().is_float32()) return Unsupported("a fused TANH needs float32");
-  const TensorId linear = b.Apply(std::move(op), inputs, b.output_type());
-  return b.Finish(Unary(Unary::Kind::kTanh), {linear});
 }
 
 Result<Window> ReadPaddingAndStrides(OptionReader& options) {
@@ -96,10 +81,9 @@ TensorId AsVector(Builder& b, TensorId bias) {
 }
 
 Status FinishConv(Builder& b, Window window, TensorId filter) {
-  const Activation activation = NNF_TRY(ReadActivation(b.options));
+  const Clamp activation = NNF_TRY(ReadActivation(b.options));
   NNF_TRY(ReadDilations(b.options, window));
-  return FinishActivated(b, Conv(window, activation.clamp),
-                         {b.inputs[0], filter, AsVector(b, b.inputs[2])}, activation);
+  return b.Finish(Conv(window, activation), {b.inputs[0], filter, AsVector(b, b.inputs[2])});
 }
 
 Status LowerConv(Builder& b) {
@@ -126,21 +110,20 @@ Status LowerDepthwiseConv(Builder& b) {
 
 Status LowerTransposeConv(Builder& b) {
   const Window window = NNF_TRY(ReadPaddingAndStrides(b.options));
-  const Activation activation = NNF_TRY(ReadActivation(b.options));
+  const Clamp activation = NNF_TRY(ReadActivation(b.options));
   const TensorId filter = WithChannelsAlong(b, b.inputs[1], 0);
-  return FinishActivated(b, TransposeConv(window, activation.clamp),
-                         {b.inputs[2], filter, AsVector(b, b.inputs[3]), b.inputs[0]}, activation);
+  return b.Finish(TransposeConv(window, activation),
+                  {b.inputs[2], filter, AsVector(b, b.inputs[3]), b.inputs[0]});
 }
 
 Status LowerFullyConnected(Builder& b) {
-  const Activation activation = NNF_TRY(ReadActivation(b.options));
+  const Clamp activation = NNF_TRY(ReadActivation(b.options));
   if (NNF_TRY(b.options.Enum()) != 0) return Unsupported("shuffled weights are not supported");
   const bool keep_dims = NNF_TRY(b.options.Bool());
   const TensorId weights = WithChannelsAlong(b, b.inputs[1], 0);
   TensorId rows = b.inputs[0];
   if (!keep_dims) rows = b.Apply(Flatten(), {rows, weights}, b[rows].type);
-  return FinishActivated(b, MatMul(false, true, activation.clamp),
-                         {rows, weights, AsVector(b, b.inputs[2])}, activation);
+  return b.Finish(MatMul(false, true, activation), {rows, weights, AsVector(b, b.inputs[2])});
 }
 
 Status LowerBatchMatMul(Builder& b) {
@@ -163,14 +146,13 @@ Status LowerPool(Builder& b) {
   const Window window = NNF_TRY(ReadPaddingAndStrides(b.options));
   const int32_t width = NNF_TRY(b.options.Int());
   const int32_t height = NNF_TRY(b.options.Int());
-  const Activation activation = NNF_TRY(ReadActivation(b.options));
-  return FinishActivated(b, Pool(kind, height, width, window, activation.clamp),
-                         {InOutputUnits(b, b.inputs[0])}, activation);
+  const Clamp activation = NNF_TRY(ReadActivation(b.options));
+  return b.Finish(Pool(kind, height, width, window, activation), {InOutputUnits(b, b.inputs[0])});
 }
 
 Status LowerArithmetic(Builder& b, Binary::Kind kind) {
-  const Activation activation = NNF_TRY(ReadActivation(b.options));
-  return FinishActivated(b, Binary(kind, activation.clamp), b.inputs, activation);
+  const Clamp activation = NNF_TRY(ReadActivation(b.options));
+  return b.Finish(Binary(kind, activation), b.inputs);
 }
 
 template <Binary::Kind kind>

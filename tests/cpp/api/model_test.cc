@@ -6,10 +6,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "allocations.h"
 #include "base/mapped_file.h"
 #include "nnferry/litert_delegate.h"
 #include "ops/binary.h"
+#include "support/allocations.h"
 #include "support/graph_builder.h"
 
 namespace nnferry {

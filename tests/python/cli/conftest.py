@@ -4,7 +4,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from support.builder import FLOAT, INT32, Model, options
+from bench.builder import FLOAT, INT32, Model, options
 
 
 class Command:

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from support.builder import Model, Type, options
+from bench.builder import Model, Type, options
 
 VALUES = np.arange(6, dtype=np.float32).reshape(2, 3)
 

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 
-from support.builder import INT32, Model, Type, options
+from bench.builder import INT32, Model, Type, options
 
 
 @pytest.fixture
@@ -120,6 +120,25 @@ def test_a_wrong_instruction_set_is_explained(nnferry):
     line = nnferry.error("devices", env={**os.environ, "NNFERRY_MAX_ISA": "mmx"})
     assert "NNFERRY_MAX_ISA" in line
     assert "mmx" in line
+
+
+@pytest.mark.parametrize(
+    ("device", "kernels"),
+    [("cpu", ["elementwise", "then softmax"]), ("reference", ["plain evaluation"] * 2)],
+)
+def test_bench_profiles_each_layer(nnferry, device, kernels):
+    model = Model()
+    squashed = model.apply("TANH", [model.input([40, 30])])
+    model.output(model.apply("SOFTMAX", [squashed], options=options("Softmax", beta=1.0)))
+    bench = ["bench", nnferry.write("m.tflite", model.build()), "--max_secs=0", "--device", device]
+
+    assert nnferry.json(*bench)["layers"] == []
+    layers = nnferry.json(*bench, "--enable_op_profiling=true")["layers"]
+    assert [layer["node"] for layer in layers] == ["node 0 (TANH)", "node 1 (SOFTMAX)"]
+    assert [layer["kernel"] for layer in layers] == kernels
+    assert all(layer["shapes"] == "[40, 30] -> [40, 30]" for layer in layers)
+    assert all((layer["roof_us"] > 0) == (device == "cpu") for layer in layers)
+    assert "most time lost" in nnferry.text(*bench, "--enable_op_profiling")
 
 
 def test_bench_makes_valid_inputs_and_counts_its_runs(nnferry):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from support.builder import Type
+from bench.builder import Type
 
 UINT8 = Type("uint8", 0.5, 10)
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)

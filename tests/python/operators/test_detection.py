@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from flatbuffers import flexbuffers
 
-from support.builder import FLOAT, Type
+from bench.builder import FLOAT, Type
 from support.operands import given, one_operator
 from support.runtimes import OPTIMISED_KERNELS, RefusedError, invoke, litert
 

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from support.builder import BOOL, FLOAT, INT32, INT64, Type, options
+from bench.builder import BOOL, FLOAT, INT32, INT64, Type, options
 from support.compare import EXACT
 from support.operands import (
     ACTIVATION_TYPES,

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.builder import FLOAT, INT32, INT64, Model, Type, options
+from bench.builder import FLOAT, INT32, INT64, Model, Type, options
 from support.compare import EXACT
 from support.operands import INT8, UINT8, Case, ints, noise, one_operator, rescaled
 from support.runtimes import OPTIMISED_KERNELS

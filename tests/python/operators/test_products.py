@@ -7,7 +7,7 @@ import struct
 import numpy as np
 import pytest
 
-from support.builder import FLOAT, Model, Type, options
+from bench.builder import FLOAT, Model, Type, options
 from support.compare import CLOSE, Tolerance
 from support.operands import (
     INT8,
@@ -214,17 +214,6 @@ def test_float16_weights(check, rng, name):
     image = model.input(operands.image.values.shape)
     model.output(model.apply(name, [image, *floats], options=table))
     check(Case(model, [operands.image.values]))
-
-
-@pytest.mark.parametrize("name", MAKERS)
-def test_fused_tanh(check, rng, name):
-    # The format defines it, but LiteRT's kernels pass over it.
-    operands, table = MAKERS[name](rng, "float32")
-    table.fusedActivationFunction = Activation.NONE
-    linear = case_of(name, operands, table)
-    (expected,) = invoke(litert(linear.model.build()), linear.inputs)
-    table.fusedActivationFunction = Activation.TANH
-    check(case_of(name, operands, table), expected=[np.tanh(expected)])
 
 
 def test_scales_follow_the_output_channels_whatever_axis_is_named(check, rng):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
-from support.builder import FLOAT, Model, Type, options
+from bench.builder import FLOAT, Model, Type, options
 from support.compare import EXACT, assert_agree
 from support.operands import INT8, Activation, Case, ints, noise, one_operator
 from support.runtimes import RefusedError
@@ -60,6 +60,7 @@ FAULTS = [
     ("node", {"inputs": [0, 2]}, "read before it is written"),
     ("node", {"outputs": []}, "no outputs"),
     ("node", {"outputs": [1]}, "writes to constant"),
+    ("options", {"fusedActivationFunction": Activation.TANH}, "fused activation 4"),
     ("options", {"fusedActivationFunction": Activation.SIGN_BIT}, "fused activation 5"),
     ("input", {"type": schema.TensorType.STRING}, "type string"),
     ("input", {"type": 77}, "type number 77"),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.builder import FLOAT, INT32, INT64, options
+from bench.builder import FLOAT, INT32, INT64, options
 from support.compare import CLOSE, EXACT
 from support.operands import (
     ACTIVATION_TYPES,
