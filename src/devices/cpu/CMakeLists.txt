@@ -15,16 +15,23 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
   set(avx512vnni_flags ${avx512_flags} -mavx512vnni)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
-  set(all_isas neon neondot)
+  set(all_isas neon neondot neoni8mm)
   # Told that it cannot dispatch, Highway stops asking for AES, which Raspberry Pi 3 and 4 lack.
   set(neon_flags -DHWY_COMPILE_ONLY_STATIC -DTOOLCHAIN_MISS_SYS_AUXV_H)
   set(neondot_flags ${neon_flags} -march=armv8.2-a+dotprod)
+  set(neoni8mm_flags ${neon_flags} -march=armv8.2-a+dotprod+i8mm)
+  # The tiles are written in the order that they should run in. GCC's reordering spills their sums.
+  set_source_files_properties(kernels/gemm.cc PROPERTIES COMPILE_OPTIONS
+                              "$<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns;-fno-tree-ter>")
 else()
   message(FATAL_ERROR "nnferry has kernels for x86-64 and aarch64, not ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 set(NNFERRY_ISAS ${all_isas} CACHE STRING "The instruction sets to build kernels for")
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cc)
+# On x86-64, GCC interleaves independent chains of instructions only when asked to.
+set_source_files_properties(kernels/unary.cc kernels/normalise.cc PROPERTIES COMPILE_OPTIONS
+                            "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 foreach(isa IN LISTS NNFERRY_ISAS)
   if(NOT isa IN_LIST all_isas)
     message(FATAL_ERROR "NNFERRY_ISAS names ${isa}, which is not one of ${all_isas}")

@@ -51,8 +51,9 @@ auto Detect() {
 }
 #else
 auto Detect() {
-  return std::array{Offer("neon", true),
-                    Offer("neondot", (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0)};
+  const bool dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+  return std::array{Offer("neon", true), Offer("neondot", dot),
+                    Offer("neoni8mm", dot && (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0)};
 }
 #endif
 

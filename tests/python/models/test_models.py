@@ -27,7 +27,7 @@ if os.environ.get("NNFERRY_CORPUS"):
 
 ISAS = {
     "x86_64": ["baseline", "avx2", "avxvnni", "avx512", "avx512vnni"],
-    "aarch64": ["neon", "neondot"],
+    "aarch64": ["neon", "neondot", "neoni8mm"],
 }[platform.machine()]
 
 

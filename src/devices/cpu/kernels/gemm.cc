@@ -1,6 +1,12 @@
 #include "devices/cpu/kernels/entry_points.h"
 #include "devices/cpu/kernels/epilogue.h"
 
+#if defined(__x86_64__)
+#include "devices/cpu/kernels/accumulator_x86.h"
+#else
+#include "devices/cpu/kernels/accumulator_arm.h"
+#endif
+
 namespace nnferry::cpu::NNFERRY_ISA {
 namespace {
 
@@ -14,15 +20,15 @@ struct Panel {
         columns(Least(kPanelColumns, args.extent.columns - column)) {}
 
   // Tiles fetch the next panel as they go, so that its first tile need not wait for memory. Each
-  // takes a share by its rows, at up to two cache lines in a step.
-  HWY_INLINE void ShareLookahead(const GemmArgs& args, int64_t first_row, int64_t tile_rows) {
+  // takes a share by its rows, at up to two cache lines in a block of steps.
+  HWY_INLINE void ShareLookahead(const GemmArgs& args, int64_t first_row, int64_t block_rows) {
     const int64_t steps = args.segments * args.steps;
     const auto rows = static_cast<uint32_t>(args.extent.rows);
     const auto share = [&](int64_t some) {
       return static_cast<uint32_t>(some * kPanelColumns * 4 + rows - 1) / rows;
     };
     ahead = weights + steps * (((columns + kLanes - 1) & -kLanes) * 4 + share(first_row));
-    ahead_step = Least(share(tile_rows / 2), 64);
+    ahead_step = Least(share(block_rows / 2), 64);
   }
 
   HWY_INLINE void Prefetch() {
@@ -39,12 +45,14 @@ struct Panel {
 // Smaller tiles have no loads to spare.
 constexpr bool Prefetches(int rows, int vectors) { return rows > 2 && vectors > kPanelVectors / 2; }
 
-// As many rows as leave registers for a step's weights and one input. Eight sums are enough to hide
-// the latency of two multipliers, and more rows would run out of address registers.
-constexpr int TileRows(Arithmetic arithmetic, int vectors) {
-  const bool widens = arithmetic != Arithmetic::kFloat && !kHasDot;
-  const int operands = widens ? 2 * vectors + 4 : vectors + 1;
-  const int rows = (kRegisters - operands) / vectors;
+template <Arithmetic kArithmetic>
+using SumsOf = std::conditional_t<kArithmetic == Arithmetic::kFloat, Floats, Ints>;
+
+// Eight sums are enough to hide the latency of two multipliers, and more rows would run out of
+// address registers.
+template <Arithmetic kArithmetic>
+constexpr int TileRows(int vectors) {
+  const int rows = MostRows<SumsOf<kArithmetic>>(vectors);
   return rows < 8 ? rows : 8;
 }
 
@@ -57,6 +65,8 @@ HWY_INLINE const std::byte* InputRow(const GemmArgs& args, int64_t row) {
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 class Tile {
  public:
+  static constexpr int kBlockSteps = Accumulator<SumsOf<kArithmetic>, kRows, kVectors>::kBlockSteps;
+
   HWY_INLINE Tile(const GemmArgs& args, Panel& panel, int64_t first_row)
       : args_(args), panel_(panel), first_row_(first_row) {}
 
@@ -77,7 +87,7 @@ class Tile {
  private:
   static constexpr bool kIsFloat = kArithmetic == Arithmetic::kFloat;
   static constexpr int kCount = kRows * kVectors;
-  using Sums = std::conditional_t<kIsFloat, Floats, Ints>;
+  using Sums = SumsOf<kArithmetic>;
   using Tag = hn::DFromV<Sums>;
 
   HWY_INLINE int64_t RowAt(int r) const { return first_row_ + r; }
@@ -117,45 +127,29 @@ class Tile {
       rows[0] = Row<std::byte>(args_.input, first_row_);
       NNFERRY_UNROLL for (int r = 1; r < kRows; ++r) rows[r] = rows[r - 1] + args_.input.pitch;
     }
-    const auto* weights = reinterpret_cast<const hn::TFromD<Tag>*>(panel_.weights);
+    Accumulator<Sums, kRows, kVectors> accumulator(sums_);
+    const std::byte* weights = panel_.weights;
     const int32_t* segment = args_.segment_offsets;
     const int32_t* const last_segment = segment + args_.segments;
     do {
       int64_t at = *segment;
       const int64_t end = at + args_.steps * 4;
+      if constexpr (kBlockSteps > 1) {
+        for (; at <= end - kBlockSteps * 4; at += kBlockSteps * 4) {
+          if constexpr (Prefetches(kRows, kVectors)) panel_.Prefetch();
+          accumulator.AddBlock(rows, at, weights);
+          weights += kBlockSteps * kVectors * kVectorBytes;
+        }
+        if (at == end) continue;
+      }
       do {
-        if constexpr (Prefetches(kRows, kVectors)) panel_.Prefetch();
-        Step(rows, at, weights);
-        weights += kVectors * kLanes;
+        if constexpr (kBlockSteps == 1 && Prefetches(kRows, kVectors)) panel_.Prefetch();
+        accumulator.AddStep(rows, at, weights);
+        weights += kVectors * kVectorBytes;
         at += 4;
       } while (at != end);
     } while (++segment != last_segment);
-  }
-
-  HWY_INLINE void Step(const std::byte* const (&rows)[kRows], int64_t at,
-                       const hn::TFromD<Tag>* packed) {
-    const auto load_weights = [&](int v) {
-      if constexpr (kIsFloat) {
-        return hn::Load(kF32, packed + v * kLanes);
-      } else {
-        return DotWeights(hn::Load(kI32, packed + v * kLanes));
-      }
-    };
-    decltype(load_weights(0)) weights[kVectors];
-    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) weights[v] = load_weights(v);
-    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
-      hn::TFromD<Tag> word;
-      std::memcpy(&word, rows[r] + at, sizeof(word));
-      const Sums input = hn::Set(Tag(), word);
-      NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
-        Sums& sum = sums_[r * kVectors + v];
-        if constexpr (kIsFloat) {
-          sum = hn::MulAdd(input, weights[v], sum);
-        } else {
-          sum = Dot(sum, DotInputs(hn::BitCast(kU8, input)), weights[v]);
-        }
-      }
-    }
+    accumulator.Finish();
   }
 
   HWY_INLINE void Rescale(Floats (&values)[kCount]) const {
@@ -230,11 +224,12 @@ class Tile {
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 HWY_NOINLINE HWY_FLATTEN void RunTiles(const GemmArgs& args, int64_t column, int64_t row,
                                        int64_t end) {
+  using OneTile = Tile<kArithmetic, kRows, kVectors>;
   Panel panel(args, column);
-  if constexpr (Prefetches(kRows, kVectors)) panel.ShareLookahead(args, row, kRows);
-  for (; row < end; row += kRows) {
-    Tile<kArithmetic, kRows, kVectors>(args, panel, Least(row, end - kRows)).Run();
+  if constexpr (Prefetches(kRows, kVectors)) {
+    panel.ShareLookahead(args, row, kRows * OneTile::kBlockSteps);
   }
+  for (; row < end; row += kRows) OneTile(args, panel, Least(row, end - kRows)).Run();
 }
 
 template <Arithmetic kArithmetic, int kVectors = kPanelVectors>
@@ -243,7 +238,7 @@ void RunPanel(const GemmArgs& args, int64_t column) {
     if (args.extent.columns - column <= (kVectors - 1) * kLanes)
       return RunPanel<kArithmetic, kVectors - 1>(args, column);
   }
-  constexpr int kTall = TileRows(kArithmetic, kVectors);
+  constexpr int kTall = TileRows<kArithmetic>(kVectors);
   constexpr int kShort = kTall > 4 ? 4 : 2;
   const int64_t rows = args.extent.rows;
   int64_t done = 0;
