@@ -13,7 +13,8 @@ struct Options {
   std::string device = "cpu";
   int num_threads = 0;  // 0 means AvailableProcessors().
   bool allow_fp16 = false;
-  bool require_full_delegation = false;
+  bool low_memory = false;
+ bool require_full_delegation = false;
 };
 
 struct OptionInfo {

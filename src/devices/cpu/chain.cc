@@ -12,8 +12,10 @@ namespace nnferry::cpu {
 namespace {
 
 constexpr size_t kMostLayers = 12;
-// More windows would share the cache, and make each band too short.
-constexpr int kMostWindows = 3;
+// More windows would share the cache, and make each band too short. From the lower count on, a chain
+// ends where its tensors are about to grow, which is the cheapest place.
+constexpr int kMostWindows = 5;
+constexpr int kEnoughWindows = 2;
 // A multiple of every kernel's tile height.
 constexpr int64_t kTilePixels = 24;
 
@@ -273,9 +275,11 @@ bool Chain::Append(const Context& context, std::unique_ptr<Layer>& next) {
       windows += layer != layers_.front() && !layer->is_elementwise ? 1 : 0;
       needs_own_bands = needs_own_bands || layer->needs_own_bands;
     }
-    // Windows pay where the tensor would leave L2, as long as the weights do not instead.
-    if (needs_own_bands || last.pixels * last.output.pixel_bytes < context.l2_bytes / 2 ||
-        windows > kMostWindows || weight_bytes > context.l2_bytes / 3) {
+    const int64_t bytes = last.pixels * last.output.pixel_bytes;
+ const bool grows = next->pixels * next->output.pixel_bytes > bytes;
+ // Windows pay where the tensor would leave L2, as long as the weights do not instead.
+    if (needs_own_bands || bytes < context.l2_bytes / 2 ||
+        windows > (grows ? kEnoughWindows : kMostWindows) || weight_bytes > context.l2_bytes / 3) {
       return false;
     }
   }

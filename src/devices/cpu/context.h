@@ -14,6 +14,7 @@ struct Machine {
   int64_t l2_bytes;
   // The least work worth another thread: handing it over, with its data, costs about a microsecond.
   double cycles_per_thread = 12000;
+ bool low_memory = false;
 };
 
 // What the parts of one program are built from. They keep nothing of it but `kernels`.

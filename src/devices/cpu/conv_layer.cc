@@ -17,11 +17,9 @@ class RangeStep final : public Step {
   }
 
   Status Run(const Frame& frame) const override {
-    const auto* images = reinterpret_cast<const float*>(frame.Data(tensors[0]));
-    auto* bounds = reinterpret_cast<Bounds*>(frame.Data(tensors[1]));
     const int64_t size = shape_.Product(1, 4);
-    for (int64_t i = 0; i < shape_[0]; ++i) bounds[i] = kernels_.range(images + i * size, size);
-    return {};
+    kernels_.range({frame.Data(tensors[0]), size * 4}, {shape_[0], size}, reinterpret_cast<Bounds*>(frame.Data(tensors[1])));
+return {};
   }
 
  private:
@@ -209,14 +207,20 @@ class ConvLayer final : public WindowLayer {
       });
     }
     const Target staged = Staging(job);
-    for (int64_t i = 0; i < job.pixels.size(); ++i) {
-      const Source from = job.input.From(job.pixels.begin + i);
-      const Bounds bounds =
-          kernels_.range(reinterpret_cast<const float*>(from.data), input_channels_);
-      kernels_.quantize(adopt(bounds, i, 1), from, {staged.data + i * staged.pitch, 0},
-                        {1, input_channels_});
+    // A few rows at a time, so that their reductions and divisions overlap.
+    constexpr int64_t kBlock = 8;
+    for (int64_t first = 0; first < job.pixels.size(); first += kBlock) {
+      const int64_t count = std::min(kBlock, job.pixels.size() - first);
+      Bounds bounds[kBlock];
+      ByteOutput bytes[kBlock];
+      kernels_.range(job.input.From(job.pixels.begin + first), {count, input_channels_}, bounds);
+      for (int64_t i = 0; i < count; ++i) bytes[i] = adopt(bounds[i], first + i, 1);
+      for (int64_t i = 0; i < count; ++i) {
+        kernels_.quantize(bytes[i], job.input.From(job.pixels.begin + first + i),
+                          {staged.data + (first + i) * staged.pitch, 0}, {1, input_channels_});
+      }
     }
-    return {staged.data, staged.pitch};
+return {staged.data, staged.pitch};
   }
 
   int64_t groups_;

@@ -158,7 +158,12 @@ class DepthwiseLayer final : public WindowLayer {
     weight_bytes = static_cast<int64_t>(patterns_.size());
     cycles = static_cast<double>(CeilDiv(pixels * channels, width) * y_.taps * x_.taps) *
              (quantized ? 1.5 : 0.7);
-    band_pixels = 14 * y_.dilation * x_.output;
+    // A strip's rows must stay in the L1 cache for its neighbour. Rows that are a multiple of 4 KiB
+    // apart compete for one set of it.
+    constexpr int64_t kSetPeriod = 4096;
+    const int64_t sets = kSetPeriod / std::gcd(x_.input * input.pixel_bytes * y_.dilation, kSetPeriod);
+    block_rows_ = std::clamp<int64_t>(4 * sets / y_.stride, 3, 8) * y_.dilation;
+    band_pixels = block_rows_ * x_.output;
   }
 
   bool Absorb(const Context& context, const Node& node) override {
@@ -166,20 +171,24 @@ class DepthwiseLayer final : public WindowLayer {
   }
 
   void Run(const Job& job) const override {
-    const BandRows rows = RowsOf(job.pixels);
-    const Interval read = InputRows(rows);
+    const BandRows band = RowsOf(job.pixels);
+    const int64_t blocks = CeilDiv(band.count, block_rows_);
     DepthwiseArgs args = args_;
-    args.input = {job.input.At(InputPixel(rows.image, read.begin)), x_.input * input.pixel_bytes};
-    args.input_rows = read.size();
-    args.first_row = y_.Source(rows.first, 0) - read.begin;
-    args.output = {job.output.At(job.pixels.begin), x_.output * output.pixel_bytes};
-    args.output_rows = rows.count;
-    kernels_.depthwise(args);
+    for (int64_t block = 0, done = 0; block < blocks; ++block, done += args.output_rows) {
+      args.output_rows = CeilDiv(band.count - done, blocks - block);
+      const Interval read = InputRows({band.image, band.first + done, args.output_rows});
+      args.input = {job.input.At(InputPixel(band.image, read.begin)), x_.input * input.pixel_bytes};
+      args.input_rows = read.size();
+      args.first_row = y_.Source(band.first + done, 0) - read.begin;
+      args.output = {job.output.At(job.pixels.begin + done * x_.output), x_.output * output.pixel_bytes};
+      kernels_.depthwise(args);
+    }
   }
 
  private:
   DepthwiseArgs args_{};
-  Buffer patterns_;
+  int64_t block_rows_;
+ Buffer patterns_;
   std::vector<int32_t> offsets_;
   std::vector<uint8_t> parts_;
 };

@@ -163,7 +163,7 @@ std::unique_ptr<Layer> MakeWinogradLayer(const Context& context, const Node& nod
   };
   // With few channels there is little to gain, and no long sum to dwarf the transforms' rounding.
   constexpr int64_t kLeastChannels = 16;
-  if (!geometry || !fits(geometry->y) || !fits(geometry->x) || geometry->groups != 1 ||
+  if (context.low_memory || !geometry || !fits(geometry->y) || !fits(geometry->x) || geometry->groups != 1 ||
       geometry->input_channels < kLeastChannels ||
       ArithmeticOf(context.graph, node) != Arithmetic::kFloat) {
     return nullptr;

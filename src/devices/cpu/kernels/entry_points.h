@@ -24,7 +24,7 @@ void Dequantize(const ByteInput& bytes, Source input, Target output, Extent exte
 void Softmax(float beta, Source input, Target output, Extent extent);
 void LayerNorm(float epsilon, const float* scale, const float* offset, Source input, Target output,
                Extent extent);
-Bounds Range(const float* values, int64_t count);
+void Range(Source input, Extent extent, Bounds* bounds);
 
 void Pool(const PoolArgs& args, Target output);
 void ReduceColumns(const ReduceArgs& args, Source input, Extent extent, std::byte* output);

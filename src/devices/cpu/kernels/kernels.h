@@ -251,7 +251,8 @@ struct Kernels {
   void (*softmax)(float beta, Source input, Target output, Extent extent);
   void (*layer_norm)(float epsilon, const float* scale, const float* offset, Source input,
                      Target output, Extent extent);
-  Bounds (*range)(const float* values, int64_t count);
+  // Each row's least and greatest value, or zero where that lies further out.
+ void (*range)(Source input, Extent extent, Bounds* bounds);
 
   void (*pool)(const PoolArgs& args, Target output);
   // One result for each column, or for each row.

@@ -10,12 +10,23 @@ HWY_INLINE Floats KeepFirst(Floats values, Count count) {
   return count == kLanes ? values : hn::IfThenElseZero(hn::FirstN(kF32, count), values);
 }
 
+// Combines term(index, count) over a row into four totals, whose latencies overlap, and then those.
+template <typename Term, typename Combine>
+HWY_INLINE Floats Fold(int64_t length, Floats start, const Term& term, const Combine& combine) {
+  Floats totals[4] = {start, start, start, start};
+  int64_t at = 0;
+  for (; at + 4 * kLanes <= length; at += 4 * kLanes) {
+    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) totals[i] = combine(term(at + i * kLanes, Whole<kLanes>()), totals[i]);
+  }
+  for (; at < length; at += kLanes) totals[0] = combine(term(at, Least(kLanes, length - at)), totals[0]);
+  return combine(combine(totals[0], totals[1]), combine(totals[2], totals[3]));
+}
+
 // The sum of term(index, count) over a row, in every lane.
 template <typename Term>
 HWY_INLINE Floats SumOverRow(int64_t length, const Term& term) {
-  Floats sums = hn::Zero(kF32);
-  ForEachVector(length, [&](int64_t at, auto count) { sums += KeepFirst(term(at, count), count); });
-  return hn::SumOfLanes(kF32, sums);
+  const auto kept = [&](int64_t at, auto count) { return KeepFirst(term(at, count), count); };
+  return hn::SumOfLanes(kF32, Fold(length, hn::Zero(kF32), kept, [](Floats a, Floats b) { return a + b; }));
 }
 
 // The lanes from `count` on repeat the first value, which changes no extreme.
@@ -25,74 +36,76 @@ HWY_INLINE Floats LoadForExtremes(const float* from, Count count) {
   return count == kLanes ? values : hn::IfThenElse(hn::FirstN(kF32, count), values, Splat(*from));
 }
 
+// Each pass over a row ends in a slow reduction across lanes. Making a pass over several rows before
+// the next lets those overlap. A pass(row, a, b) may read and set two values for its row.
+template <typename... Passes>
+HWY_INLINE void InPasses(int64_t rows, const Passes&... passes) {
+  constexpr int64_t kBlock = 8;
+  Floats values[kBlock][2];
+  for (int64_t first = 0; first < rows; first += kBlock) {
+    const int64_t count = Least(kBlock, rows - first);
+    const auto run = [&](const auto& pass) {
+      for (int64_t r = 0; r < count; ++r) pass(first + r, values[r][0], values[r][1]);
+    };
+    (run(passes), ...);
+  }
+}
+
 }  // namespace
 
 HWY_FLATTEN void Softmax(float beta, Source input, Target output, Extent extent) {
-  // A pass over a few rows at a time lets one row's reduction across lanes overlap the next row.
-  constexpr int64_t kBlock = 8;
-  const Floats factor = Splat(beta);
-  Floats by_row[kBlock];
-  for (int64_t first = 0; first < extent.rows; first += kBlock) {
-    const int64_t rows = Least(kBlock, extent.rows - first);
-    for (int64_t r = 0; r < rows; ++r) {
-      const auto* from = Row<float>(input, first + r);
-      Floats greatest = Splat(-kInfinity);
-      ForEachVector(extent.columns, [&](int64_t at, auto count) {
-        greatest = Larger(LoadForExtremes(from + at, count), greatest);
-      });
-      by_row[r] = hn::MaxOfLanes(kF32, greatest);
-    }
-    for (int64_t r = 0; r < rows; ++r) {
-      const auto* from = Row<float>(input, first + r);
-      auto* to = Row<float>(output, first + r);
-      const Floats peak = by_row[r];
-      by_row[r] = Splat(1.0F) / SumOverRow(extent.columns, [&](int64_t at, auto count) {
-                    const Floats power =
-                        ExpOfModerate((LoadFirst(kF32, from + at, count) - peak) * factor);
-                    StoreFirst(power, kF32, to + at, count);
-                    return power;
-                  });
-    }
-    for (int64_t r = 0; r < rows; ++r) {
-      auto* to = Row<float>(output, first + r);
-      ForEachVector(extent.columns, [&](int64_t at, auto count) {
-        StoreFirst(LoadFirst(kF32, to + at, count) * by_row[r], kF32, to + at, count);
-      });
-    }
-  }
+  const int64_t length = extent.columns;
+  const auto find_peak = [&](int64_t row, Floats& peak, Floats& /*share*/) {
+    const auto load = [&](int64_t at, auto count) { return LoadForExtremes(Row<float>(input, row) + at, count); };
+    peak = hn::MaxOfLanes(kF32, Fold(length, Splat(-kInfinity), load, Larger));
+  };
+  const auto exponentiate = [&](int64_t row, Floats peak, Floats& share) {
+    Floats sum = hn::Zero(kF32);
+    MapFloats(Row<float>(input, row), Row<float>(output, row), length, [&](Floats x, auto count) {
+      const Floats power = ExpOfModerate((x - peak) * Splat(beta));
+      sum += KeepFirst(power, count);
+      return power;
+    });
+    share = Splat(1.0F) / hn::SumOfLanes(kF32, sum);
+  };
+  const auto divide = [&](int64_t row, Floats /*peak*/, Floats share) {
+    auto* powers = Row<float>(output, row);
+    MapFloats(powers, powers, length, [&](Floats power, auto /*count*/) { return power * share; });
+  };
+  InPasses(extent.rows, find_peak, exponentiate, divide);
 }
 
 HWY_FLATTEN void LayerNorm(float epsilon, const float* scale, const float* offset, Source input,
                            Target output, Extent extent) {
-  const Floats share = Splat(1.0F / static_cast<float>(extent.columns));
-  for (int64_t row = 0; row < extent.rows; ++row) {
-    const auto* from = Row<float>(input, row);
-    auto* to = Row<float>(output, row);
-    const auto load = [&](int64_t at, auto count) { return LoadFirst(kF32, from + at, count); };
-    const Floats mean = SumOverRow(extent.columns, load) * share;
-    const Floats variance = share * SumOverRow(extent.columns, [&](int64_t at, auto count) {
-                              const Floats centred = load(at, count) - mean;
-                              return centred * centred;
-                            });
-    const Floats gain = Splat(1.0F) / hn::Sqrt(variance + Splat(epsilon));
-    ForEachVector(extent.columns, [&](int64_t at, auto count) {
-      const Floats value =
-          hn::MulAdd((load(at, count) - mean) * gain, LoadFirst(kF32, scale + at, count),
-                     LoadFirst(kF32, offset + at, count));
-      StoreFirst(value, kF32, to + at, count);
+  const int64_t length = extent.columns;
+  const Floats share = Splat(1.0F / static_cast<float>(length));
+  const auto load = [&](int64_t row, int64_t at, auto count) { return LoadFirst(kF32, Row<float>(input, row) + at, count); };
+  const auto find_mean = [&](int64_t row, Floats& mean, Floats& /*gain*/) {
+    mean = share * SumOverRow(length, [&](int64_t at, auto count) { return load(row, at, count); });
+  };
+  const auto find_gain = [&](int64_t row, Floats mean, Floats& gain) {
+    const Floats squares = SumOverRow(length, [&](int64_t at, auto count) {
+      const Floats centred = load(row, at, count) - mean;
+      return centred * centred;
     });
-  }
+    gain = Splat(1.0F) / hn::Sqrt(hn::MulAdd(squares, share, Splat(epsilon)));
+  };
+  const auto normalise = [&](int64_t row, Floats mean, Floats gain) {
+    ForEachVector(length, [&](int64_t at, auto count) {
+      const Floats value = hn::MulAdd((load(row, at, count) - mean) * gain, LoadFirst(kF32, scale + at, count),
+                                      LoadFirst(kF32, offset + at, count));
+      StoreFirst(value, kF32, Row<float>(output, row) + at, count);
+    });
+  };
+  InPasses(extent.rows, find_mean, find_gain, normalise);
 }
 
-HWY_FLATTEN Bounds Range(const float* values, int64_t count) {
-  Floats least = hn::Zero(kF32);
-  Floats greatest = hn::Zero(kF32);
-  ForEachVector(count, [&](int64_t at, auto lanes) {
-    const Floats loaded = LoadFirst(kF32, values + at, lanes);
-    least = Smaller(loaded, least);
-    greatest = Larger(loaded, greatest);
-  });
-  return {hn::GetLane(hn::MinOfLanes(kF32, least)), hn::GetLane(hn::MaxOfLanes(kF32, greatest))};
+HWY_FLATTEN void Range(Source input, Extent extent, Bounds* bounds) {
+  for (int64_t row = 0; row < extent.rows; ++row) {
+    const auto load = [&](int64_t at, auto count) { return LoadFirst(kF32, Row<float>(input, row) + at, count); };
+    bounds[row] = {hn::GetLane(hn::MinOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Smaller))),
+                   hn::GetLane(hn::MaxOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Larger)))};
+  }
 }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

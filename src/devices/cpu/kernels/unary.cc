@@ -5,19 +5,10 @@ namespace nnferry::cpu::NNFERRY_ISA {
 namespace {
 
 template <typename Function>
-HWY_NOINLINE HWY_FLATTEN void Map(Bounds clamp, Source input, Target output, Extent extent,
-                                  Function function) {
-  const Floats min = Splat(clamp.min);
-  const Floats max = Splat(clamp.max);
-  const bool clamps = clamp.min > -kInfinity || clamp.max < kInfinity;
+HWY_NOINLINE HWY_FLATTEN void Map(Source input, Target output, Extent extent, Function function) {
   for (int64_t row = 0; row < extent.rows; ++row) {
-    const auto* from = Row<float>(input, row);
-    auto* to = Row<float>(output, row);
-    ForEachVector(extent.columns, [&](int64_t at, auto count) {
-      Floats value = function(LoadFirst(kF32, from + at, count));
-      if (HWY_UNLIKELY(clamps)) value = Limit(value, min, max);
-      StoreFirst(value, kF32, to + at, count);
-    });
+    MapFloats(Row<float>(input, row), Row<float>(output, row), extent.columns,
+              [&](Floats x, auto /*count*/) { return function(x); });
   }
 }
 
@@ -80,14 +71,12 @@ HWY_FLATTEN void LookUp(const uint8_t* table, Source input, Target output, Exten
 #endif
 }
 
-}  // namespace
-
-void Unary(const UnaryArgs& args, Source input, Target output, Extent extent) {
+void ApplyFunction(const UnaryArgs& args, Source input, Target output, Extent extent) {
   using Kind = UnaryArgs::Kind;
-  const auto map = [&](auto function) { Map(args.clamp, input, output, extent, function); };
+  const auto map = [&](auto function) { Map(input, output, extent, function); };
   switch (args.kind) {
     case Kind::kIdentity:
-      return map([](Floats x) { return x; });
+      return map([clamp = args.clamp](Floats x) { return Limit(x, Splat(clamp.min), Splat(clamp.max)); });
     case Kind::kAbs:
       return map([](Floats x) { return hn::Abs(x); });
     case Kind::kNegate:
@@ -114,6 +103,15 @@ void Unary(const UnaryArgs& args, Source input, Target output, Extent extent) {
       return map([alpha = args.alpha](Floats x) {
         return hn::IfThenElse(x > hn::Zero(kF32), x, x * Splat(alpha));
       });
+  }
+}
+
+}  // namespace
+
+void Unary(const UnaryArgs& args, Source input, Target output, Extent extent) {
+  ApplyFunction(args, input, output, extent);
+  if (args.kind != UnaryArgs::Kind::kIdentity && (args.clamp.min > -kInfinity || args.clamp.max < kInfinity)) {
+    ApplyFunction({.kind = UnaryArgs::Kind::kIdentity, .clamp = args.clamp}, {output.data, output.pitch}, output, extent);
   }
 }
 

@@ -119,6 +119,23 @@ HWY_API void ForEachVector(int64_t length, const Body& body) {
   if (index < length) body(index, length - index);
 }
 
+// to[i] = function(from[i]), for a function whose instructions each wait for the one before. With
+// four vectors in hand, the compiler can interleave them.
+template <typename Function>
+HWY_API void MapFloats(const float* from, float* to, int64_t length, const Function& function) {
+  int64_t at = 0;
+  for (; at + 4 * kLanes <= length; at += 4 * kLanes) {
+    Floats four[4];
+    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) four[i] = hn::LoadU(kF32, from + at + i * kLanes);
+    NNFERRY_UNROLL for (Floats& values : four) values = function(values, Whole<kLanes>());
+    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) hn::StoreU(four[i], kF32, to + at + i * kLanes);
+  }
+  for (; at < length; at += kLanes) {
+    const int64_t count = Least(kLanes, length - at);
+    StoreFirst(function(LoadFirst(kF32, from + at, count), count), kF32, to + at, count);
+  }
+}
+
 template <typename Count>
 HWY_API Ints LoadWidened(const uint8_t* from, Count count) {
   return hn::PromoteTo(kI32, LoadFirst(kNarrow, from, count));
