@@ -78,15 +78,29 @@ HWY_API EvenAndOdd DotWeights(Ints weights) {
   return {NNFERRY_X86(srai_epi16)(NNFERRY_X86(slli_epi16)(Raw(weights), 8), 8),
           NNFERRY_X86(srai_epi16)(Raw(weights), 8)};
 }
-HWY_API Ints Dot(Ints sums, const EvenAndOdd& inputs, const EvenAndOdd& weights) {
-  RawInts raw =
-      NNFERRY_X86(add_epi32)(Raw(sums), NNFERRY_X86(madd_epi16)(inputs.even, weights.even));
-  raw = NNFERRY_X86(add_epi32)(raw, NNFERRY_X86(madd_epi16)(inputs.odd, weights.odd));
+HWY_API Ints AddHalf(Ints sums, RawInts inputs, RawInts weights) {
+  RawInts raw = NNFERRY_X86(add_epi32)(Raw(sums), NNFERRY_X86(madd_epi16)(inputs, weights));
   // Keeps GCC from forming all of a tile's products before adding any, and spilling them.
   asm("" : "+v"(raw));
   return Wrap<Ints>(raw);
 }
+HWY_API Ints Dot(Ints sums, const EvenAndOdd& inputs, const EvenAndOdd& weights) {
+  return AddHalf(AddHalf(sums, inputs.even, weights.even), inputs.odd, weights.odd);
+}
 #endif
+
+HWY_API Ints DotPairs(Ints sums, Ints a, Ints b) {
+  RawInts raw = Raw(sums);
+#if defined(__AVX512VNNI__)
+  asm("vpdpwssd %2, %1, %0" : "+v"(raw) : "v"(a.raw), "v"(b.raw));
+#elif defined(__AVXVNNI__)
+  asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(raw) : "x"(a.raw), "x"(b.raw));
+#else
+  raw = NNFERRY_X86(add_epi32)(raw, NNFERRY_X86(madd_epi16)(Raw(a), Raw(b)));
+  asm("" : "+v"(raw));
+#endif
+  return Wrap<Ints>(raw);
+}
 
 HWY_API Floats Greater(Floats bound, Floats value) {
   return Wrap<Floats>(NNFERRY_X86(max_ps)(Raw(bound), Raw(value)));
