@@ -2,7 +2,8 @@ find_package(hwy REQUIRED)
 
 nnferry_layer(devices/cpu USES nnferry_runtime)
 # Their loops over every weight are left to the compiler to vectorise.
-set_source_files_properties(product.cc depthwise_layer.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(product.cc depthwise_layer.cc winograd_filter.cc
+                            PROPERTIES COMPILE_OPTIONS -O3)
 
 # The flags of each instruction set. isa.cc checks for the same features at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")

@@ -13,6 +13,12 @@ bool AreKernelTyped(const Graph& graph, std::initializer_list<TensorId> ids) {
          std::ranges::all_of(ids, [&](TensorId id) { return IsKernelByte(graph[id].type); });
 }
 
+std::string WeightsName(const Tensor& weights) {
+  std::string name = fmt::format("{} {} ", NameOf(weights.type.data_type), weights.shape.value());
+  for (const int32_t zero : weights.type.quantization.zero_points) name += static_cast<char>(zero);
+  return name;
+}
+
 ByteInput ByteInputOf(const TensorType& type) {
   return type.is_quantized() ? ByteInput{type.scale(), type.zero_point()} : ByteInput{1, 0};
 }

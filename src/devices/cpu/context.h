@@ -14,7 +14,7 @@ struct Machine {
   int64_t l2_bytes;
   // The least work worth another thread: handing it over, with its data, costs about a microsecond.
   double cycles_per_thread = 12000;
- bool low_memory = false;
+  bool low_memory = false;
 };
 
 // What the parts of one program are built from. They keep nothing of it but `kernels`.
@@ -43,6 +43,9 @@ inline int64_t PixelsOf(const Shape& shape) { return shape.Product(0, shape.rank
 inline int64_t PixelBytes(const Tensor& tensor) {
   return ChannelsOf(tensor.shape.value()) * tensor.type.element_size();
 }
+
+// Names all but a constant's bytes that its values, less their zero points, depend on.
+std::string WeightsName(const Tensor& weights);
 
 // For float32 these two give values that no kernel reads.
 ByteInput ByteInputOf(const TensorType& type);

@@ -161,8 +161,9 @@ class DepthwiseLayer final : public WindowLayer {
     // A strip's rows must stay in the L1 cache for its neighbour. Rows that are a multiple of 4 KiB
     // apart compete for one set of it.
     constexpr int64_t kSetPeriod = 4096;
-    const int64_t sets = kSetPeriod / std::gcd(x_.input * input.pixel_bytes * y_.dilation, kSetPeriod);
-    block_rows_ = std::clamp<int64_t>(4 * sets / y_.stride, 3, 8) * y_.dilation;
+    const int64_t sets =
+        kSetPeriod / std::gcd(x_.input * input.pixel_bytes * y_.dilation, kSetPeriod);
+    block_rows_ = std::clamp<int64_t>(6 * sets / y_.stride, 4, 16) * y_.dilation;
     band_pixels = block_rows_ * x_.output;
   }
 
@@ -180,7 +181,8 @@ class DepthwiseLayer final : public WindowLayer {
       args.input = {job.input.At(InputPixel(band.image, read.begin)), x_.input * input.pixel_bytes};
       args.input_rows = read.size();
       args.first_row = y_.Source(band.first + done, 0) - read.begin;
-      args.output = {job.output.At(job.pixels.begin + done * x_.output), x_.output * output.pixel_bytes};
+      args.output = {job.output.At(job.pixels.begin + done * x_.output),
+                     x_.output * output.pixel_bytes};
       kernels_.depthwise(args);
     }
   }
@@ -188,7 +190,7 @@ class DepthwiseLayer final : public WindowLayer {
  private:
   DepthwiseArgs args_{};
   int64_t block_rows_;
- Buffer patterns_;
+  Buffer patterns_;
   std::vector<int32_t> offsets_;
   std::vector<uint8_t> parts_;
 };

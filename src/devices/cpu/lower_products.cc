@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "base/integer_math.h"
+#include "devices/cpu/context.h"
 #include "devices/cpu/lowering.h"
 #include "ops/mat_mul.h"
 #include "ops/strided.h"
@@ -101,8 +102,8 @@ TensorId AddPhaseFilter(Graph& graph, TensorId id, const Phases& y, const Phases
   const Shape& shape = filter.shape.value();
   TensorType type = filter.type;
   Quantization& quantization = type.quantization;
-  std::string layout = fmt::format("phases {}x{} of {}", y.count, x.count, shape);
-  for (const int32_t zero_point : quantization.zero_points) layout += static_cast<char>(zero_point);
+  const std::string layout =
+      fmt::format("phases {}x{} of {}", y.count, x.count, WeightsName(filter));
   if (type.is_per_channel()) {
     quantization.scales = Repeated<float>(quantization.scales, y.count * x.count);
     quantization.zero_points = Repeated<int32_t>(quantization.zero_points, y.count * x.count);

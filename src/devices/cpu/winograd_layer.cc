@@ -4,46 +4,43 @@
 #include "base/integer_math.h"
 #include "devices/cpu/product.h"
 #include "devices/cpu/window_layer.h"
+#include "devices/cpu/winograd_filter.h"
 
 namespace nnferry::cpu {
 namespace {
 
-constexpr int64_t kTaps = 9;
-
-constexpr int64_t Positions(int64_t tile_size) { return (tile_size + 2) * (tile_size + 2); }
-
-// A float32 3 by 3 convolution as one small matrix product for each position of a transformed tile.
+// A 3 by 3 convolution as one small matrix product for each position of a transformed tile.
 class WinogradLayer final : public WindowLayer {
  public:
   WinogradLayer(const Context& context, const Node& node, const ConvGeometry& geometry,
                 int tile_size, double estimate)
       : WindowLayer(context, node, fmt::format("winograd {0}x{0}", tile_size), geometry.y,
                     geometry.x, true),
-        tile_size_(tile_size),
-        input_channels_(geometry.input_channels),
-        padded_bytes_(RoundUp(input_channels_, context.lanes()) * 4),
-        product_(context, node, channels, 1, input_channels_),
-        position_bytes_(input_channels_ * product_.padded_columns() * 4),
-        bias_(product_.column_bytes()),
-        epilogue_(EpilogueOf(context.type(node.outputs[0]), node.As<Conv>()->clamp)) {
-    const TensorId bias = node.inputs[2];
-    product_.PackColumns(nullptr, bias == kNoTensor ? nullptr : context.graph[bias].data.data(), 0,
-                         bias_.data());
-    packed_ = context.weights.Get(context.graph[node.inputs[1]].data,
-                                  fmt::format("winograd {} {}", tile_size, product_.LayoutName()),
-                                  [&] { return TransformFilter(context, node); });
+        args_{.quantized = !context.type(input.id).is_float32(),
+              .zero_point = ByteInputOf(context.type(input.id)).zero_point,
+              .tile_size = tile_size,
+              .channels = geometry.input_channels},
+        steps_(WinogradSteps(context.graph[node.inputs[1]])),
+        operand_bytes_(RoundUp(steps_ * 4, kernels_.vector_bytes)),
+        staged_pixel_bytes_(args_.quantized ? operand_bytes_ / 2 : operand_bytes_),
+        sums_bytes_(RoundUp(channels * 4, kernels_.vector_bytes)),
+        epilogue_(EpilogueOf(context.type(output.id), node.As<Conv>()->clamp)) {
+    const Tensor& filter = context.graph[node.inputs[1]];
+    packed_ = context.weights.Get(
+        filter.data, fmt::format("winograd {} of {}", tile_size, WeightsName(filter)),
+        [&] { return TransformWinogradFilter(context, filter, tile_size); });
+    PackColumns(context, node);
     weight_bytes = static_cast<int64_t>(packed_.size());
     cycles = estimate;
-    channel_block = product_.panel_columns();
+    channel_block = kernels_.panel_vectors * context.lanes();
     needs_own_bands = true;
     row_pixels = tile_size * x_.output;
 
     // A band's transformed data should stay in L2, unless the weights cannot, and are read again
     // for each band.
-    const int64_t tile_bytes =
-        Positions(tile_size) * (padded_bytes_ + product_.padded_columns() * 4);
-    const int64_t least_tiles = weight_bytes > context.l2_bytes ? 64 : 24;
-    const int64_t tiles = std::max(least_tiles, context.l2_bytes / 4 / tile_bytes);
+    const int64_t tile_bytes = positions() * (operand_bytes_ + sums_bytes_);
+    const int64_t least_tiles = weight_bytes > context.l2_bytes ? 64 : 32;
+    const int64_t tiles = std::max<int64_t>(least_tiles, context.l2_bytes / 2 / tile_bytes);
     band_pixels = CeilDiv(tiles, CeilDiv(x_.output, tile_size)) * row_pixels;
   }
 
@@ -54,103 +51,119 @@ class WinogradLayer final : public WindowLayer {
   int64_t Prepare(int64_t band) override {
     const int64_t rows = band / x_.output;
     const Extent staged = StagedPixels(rows);
-    staged_bytes_ = staged.rows * staged.columns * padded_bytes_;
     // An odd number of cache lines keeps the positions out of each other's cache sets.
     const auto spread = [](int64_t bytes) { return RoundUp(bytes, 2 * kCacheLine) + kCacheLine; };
-    input_pitch_ = spread(Tiles(rows) * padded_bytes_);
-    output_pitch_ = spread(Tiles(rows) * product_.padded_columns() * 4);
-    return staged_bytes_ + Positions(tile_size_) * (input_pitch_ + output_pitch_);
+    operands_pitch_ = spread(Tiles(rows) * operand_bytes_);
+    sums_pitch_ = spread(Tiles(rows) * sums_bytes_);
+    // The sums take the place of the staged input.
+    return positions() * operands_pitch_ +
+           std::max(positions() * sums_pitch_, staged.rows * staged.columns * staged_pixel_bytes_);
   }
 
   void Run(const Job& job) const override {
     const BandRows rows = RowsOf(job.pixels);
+    const Target operands{job.scratch, operands_pitch_};
+    const Target sums{job.scratch + positions() * operands_pitch_, sums_pitch_};
     const Extent staged = StagedPixels(rows.count);
-    Stage(job, rows, {job.scratch, staged, padded_bytes_, 0},
+    Stage(job, rows, {sums.data, staged, staged_pixel_bytes_, args_.zero_point},
           [&](Source from, Target to, int64_t count) {
             CopyPixels(kernels_, from, to, count, input.pixel_bytes);
           });
-    const Extent extent{rows.count, x_.output};
-    std::byte* inputs = job.scratch + staged_bytes_;
-    std::byte* outputs = inputs + Positions(tile_size_) * input_pitch_;
-    kernels_.winograd_input({tile_size_, extent, input_channels_, inputs, input_pitch_},
-                            {job.scratch, staged.columns * padded_bytes_});
+    WinogradArgs args = args_;
+    args.pixels = {rows.count, x_.output};
+    args.transformed = operands;
+    kernels_.winograd_input(args, {sums.data, staged.columns * staged_pixel_bytes_});
 
-    static constexpr int32_t kOneSegment = 0;
-    GemmArgs args{.extent = {.rows = Tiles(rows.count)}, .segment_offsets = &kOneSegment};
-    args.epilogue.clamp = BoundsOf({});
-    const Interval columns{job.channels.begin,
-                           RoundUp(job.channels.end, kernels_.vector_bytes / 4)};
-    for (int64_t position = 0; position < Positions(tile_size_); ++position) {
-      product_.Describe(packed_.data() + position * position_bytes_, bias_.data(), columns, args);
-      args.bias = nullptr;
-      args.input = {inputs + position * input_pitch_, padded_bytes_};
-      args.output = {outputs + position * output_pitch_, columns.size() * 4};
-      kernels_.gemm(args);
-    }
+    Multiply(operands, sums, Tiles(rows.count), job.channels);
 
-    const int64_t offset = columns.begin * 4;
+    const int64_t first = job.channels.begin;
+    const int64_t offset = args_.quantized ? first : first * 4;
     Epilogue epilogue = epilogue_;
     if (second.id != kNoTensor) epilogue.residual = job.second.From(job.pixels.begin, offset);
-    kernels_.winograd_output({tile_size_, extent, job.channels.size(), outputs, output_pitch_},
-                             bias_.as<float>() + columns.begin, epilogue,
-                             job.output.To(job.pixels.begin, offset));
+    args.channels = job.channels.size();
+    args.transformed = sums;
+    kernels_.winograd_output(args, bias_.as<int32_t>() + first, multipliers_.as<float>() + first,
+                             epilogue, job.output.To(job.pixels.begin, offset));
   }
 
  private:
+  int64_t positions() const { return WinogradPositions(args_.tile_size); }
   int64_t Tiles(int64_t rows) const {
-    return CeilDiv(rows, tile_size_) * CeilDiv(x_.output, tile_size_);
+    return CeilDiv(rows, args_.tile_size) * CeilDiv(x_.output, args_.tile_size);
   }
   Extent StagedPixels(int64_t rows) const {
-    return {RoundUp(rows, tile_size_) + 2, RoundUp(x_.output, tile_size_) + 2};
+    return {RoundUp(rows, args_.tile_size) + 2, RoundUp(x_.output, args_.tile_size) + 2};
   }
 
-  // The transform mixes taps and leaves the rest alone, so it can work on packed panels.
-  Buffer TransformFilter(const Context& context, const Node& node) const {
-    const std::byte* filter = context.graph[node.inputs[1]].data.data();
-    const int64_t depth = kTaps * input_channels_;
-    Storage transformed(Positions(tile_size_) * position_bytes_);
-    const Storage panel((depth + 1) * product_.panel_columns() * 4);
-    for (int64_t first = 0; first < channels; first += product_.panel_columns()) {
-      const Product taps(context, node, std::min(product_.panel_columns(), channels - first), 1,
-                         depth);
-      taps.PackWeights({filter + first * depth * 4, depth, 1}, panel.data());
-      const int64_t count = input_channels_ * taps.padded_columns();
-      kernels_.winograd_filter(tile_size_, {panel.data(), count * 4}, count,
-                               {transformed.data() + first * input_channels_ * 4, position_bytes_});
+  void PackColumns(const Context& context, const Node& node) {
+    std::memset(bias_.data(), 0, bias_.size());
+    std::memset(multipliers_.data(), 0, multipliers_.size());
+    if (node.inputs[2] != kNoTensor)
+      std::ranges::copy(context.graph[node.inputs[2]].data.bytes(), bias_.data());
+    for (int64_t i = 0; args_.quantized && i < channels; ++i) {
+      const float multiplier =
+          ProductMultiplier(context.type(input.id).scale(), context.type(node.inputs[1]).scale(i),
+                            context.type(output.id).scale());
+      multipliers_.as<float>()[i] = multiplier;
+      epilogue_.may_overflow |= MayOverflow(9 * args_.channels, bias_.as<int32_t>()[i], multiplier);
     }
-    return Buffer(std::move(transformed));
   }
 
-  int tile_size_;
-  int64_t input_channels_;
-  int64_t padded_bytes_;  // Of an input pixel.
-  Product product_;       // At one position.
-  int64_t position_bytes_;
-  Storage bias_;
+  void Multiply(Target operands, Target sums, int64_t tiles, Interval columns) const {
+    static constexpr int32_t kOneSegment = 0;
+    const int64_t padded_columns = RoundUp(columns.size(), kernels_.vector_bytes / 4);
+    GemmArgs args{.arithmetic = args_.quantized ? Arithmetic::kShort : Arithmetic::kFloat,
+                  .extent = {tiles, padded_columns},
+                  .segment_offsets = &kOneSegment,
+                  .segments = 1,
+                  .steps = steps_,
+                  .epilogue = {.clamp = BoundsOf({})}};
+    for (int64_t position = 0; position < positions(); ++position) {
+      args.weights = packed_.data() + (position * sums_bytes_ + columns.begin * 4) * steps_;
+      args.input = {operands.data + position * operands.pitch, operand_bytes_};
+      args.output = {sums.data + position * sums.pitch, padded_columns * 4};
+      kernels_.gemm(args);
+    }
+  }
+
+  WinogradArgs args_;
+  int64_t steps_;
+  // Of one tile at one position, or of one pixel.
+  int64_t operand_bytes_;
+  int64_t staged_pixel_bytes_;
+  int64_t sums_bytes_;
+  Storage bias_{static_cast<size_t>(sums_bytes_)};
+  Storage multipliers_{static_cast<size_t>(sums_bytes_)};
   Epilogue epilogue_;
   Buffer packed_;
-  int64_t staged_bytes_ = 0;
-  int64_t input_pitch_ = 0;
-  int64_t output_pitch_ = 0;
+  int64_t operands_pitch_ = 0;
+  int64_t sums_pitch_ = 0;
 };
 
 // The cycles for one image; a tile size of 0 is the direct convolution.
-double Cycles(const Context& context, const ConvGeometry& geometry, int tile_size) {
+double Cycles(const Context& context, const ConvGeometry& geometry, bool quantized, int tile_size) {
+  const Kernels& kernels = context.kernels;
+  const bool is_direct = tile_size == 0;
   const int64_t side = std::max(tile_size, 1);
   const auto tiles =
       static_cast<double>(CeilDiv(geometry.y.output, side) * CeilDiv(geometry.x.output, side));
-  const auto positions = static_cast<double>(tile_size == 0 ? kTaps : Positions(tile_size));
+  const auto positions = static_cast<double>(WinogradPositions(side));
+  const int64_t operand_bytes = !quantized ? 4 : is_direct ? 1 : 2;
+  const double rate = !quantized  ? kernels.float_rate
+                      : is_direct ? kernels.byte_rate
+                                  : kernels.short_rate;
   const int64_t columns = RoundUp(geometry.output_channels, context.lanes());
   const double weights = positions * static_cast<double>(geometry.input_channels * columns);
-  const auto vectors =
-      static_cast<double>(CeilDiv(geometry.input_channels + columns, context.lanes()));
+
   constexpr double kCyclesPerTransformedVector = 3.5;
+  const auto vectors = static_cast<double>(
+      CeilDiv(geometry.input_channels * operand_bytes + columns * 4, kernels.vector_bytes));
   const double transforms =
-      tile_size == 0 ? 0 : tiles * positions * vectors * kCyclesPerTransformedVector;
+      is_direct ? 0 : tiles * positions * vectors * kCyclesPerTransformedVector;
   // Weights come from memory in every run, mostly while the arithmetic goes on.
-  constexpr double kBytesPerCycle = 10;
-  const double arithmetic = tiles * weights / context.kernels.float_rate;
-  const double fetching = weights * 4 / kBytesPerCycle;
+  constexpr double kBytesPerCycle = 9;
+  const double arithmetic = tiles * weights / rate;
+  const double fetching = weights * static_cast<double>(operand_bytes) / kBytesPerCycle;
   return transforms + std::max(arithmetic, fetching) + std::min(arithmetic, fetching) / 4;
 }
 
@@ -163,17 +176,22 @@ std::unique_ptr<Layer> MakeWinogradLayer(const Context& context, const Node& nod
   };
   // With few channels there is little to gain, and no long sum to dwarf the transforms' rounding.
   constexpr int64_t kLeastChannels = 16;
-  if (context.low_memory || !geometry || !fits(geometry->y) || !fits(geometry->x) || geometry->groups != 1 ||
-      geometry->input_channels < kLeastChannels ||
-      ArithmeticOf(context.graph, node) != Arithmetic::kFloat) {
+  if (context.low_memory || !geometry || !fits(geometry->y) || !fits(geometry->x) ||
+      geometry->groups != 1 || geometry->input_channels < kLeastChannels) {
     return nullptr;
   }
-  const int tile_size =
-      std::ranges::min({0, 2, 4}, {}, [&](int size) { return Cycles(context, *geometry, size); });
-  if (tile_size == 0) return nullptr;
-  return std::make_unique<WinogradLayer>(
-      context, node, *geometry, tile_size,
-      Cycles(context, *geometry, tile_size) * static_cast<double>(geometry->batch));
+  const std::optional<Arithmetic> arithmetic = ArithmeticOf(context.graph, node);
+  const bool quantized = arithmetic == Arithmetic::kQuantized;
+  if (!quantized && arithmetic != Arithmetic::kFloat) return nullptr;
+
+  const auto cycles = [&](int size) { return Cycles(context, *geometry, quantized, size); };
+  const int tile_size = std::ranges::min({0, quantized ? 4 : 2, 4}, {}, cycles);
+  if (tile_size == 0 || (quantized && !WinogradIsExact(context.graph[node.inputs[1]],
+                                                       context.type(node.inputs[0])))) {
+    return nullptr;
+  }
+  return std::make_unique<WinogradLayer>(context, node, *geometry, tile_size,
+                                         cycles(tile_size) * static_cast<double>(geometry->batch));
 }
 
 }  // namespace nnferry::cpu

@@ -8,6 +8,13 @@ namespace {
 
 using Ids = std::vector<TensorId>;
 
+// Arm's dot product of bytes is too fast for it to pay.
+#if defined(__x86_64__)
+constexpr std::string_view kWinogradOnBytes = "winograd_input";
+#else
+constexpr std::string_view kWinogradOnBytes = "gemm";
+#endif
+
 // An image that the window fits in.
 TensorId Image(Case& c, DataType type, const Window& window, const Shape& filter,
                int64_t channels) {
@@ -68,6 +75,29 @@ TEST(CpuConv, Winograd) {
     const auto [weights, bias, output] = c.Weights(image, filter);
     // Without a clamp, so that the tolerance is of the sums' own range.
     return {c.Add(Conv({c.AnyAxis(3, 1, 1), c.AnyAxis(3, 1, 1)}), {image, weights, bias}, output)};
+  });
+}
+
+TEST(CpuConv, IntegerWinograd) {
+  ExpectMatchesReference(16, {kWinogradOnBytes}, [](Case& c) -> Ids {
+    const Shape filter{c.Between(50, 80), 3, 3, c.Between(60, 80)};
+    const TensorId image =
+        c.Input(c.Activation(c.OneOf({DataType::kInt8, DataType::kUint8})),
+                {c.Between(1, 2), c.Between(14, 18), c.Between(14, 21), filter[3]});
+    const auto [weights, bias, output] = c.Weights(image, filter);
+    return {c.Add(Conv({c.AnyAxis(3, 1, 1), c.AnyAxis(3, 1, 1)}, c.AnyClamp()),
+                  {image, weights, bias}, output)};
+  });
+}
+
+// 114 channels of the largest products stay just inside the exact range, and 115 just outside.
+TEST(CpuConv, IntegerWinogradIsNotUsedPastItsRange) {
+  ExpectMatchesReference(8, {kWinogradOnBytes}, [](Case& c) -> Ids {
+    c.input_fill = 255;
+    const Shape filter{64, 3, 3, c.OneOf({114, 115})};
+    const TensorId weights = c.Constant(Uint8(1, 128), filter, std::vector(filter.elements(), 0.0));
+    return {c.Add(Conv({}), {c.Input(Uint8(1, 0), {1, 18, 18, filter[3]}), weights, kNoTensor},
+                  Uint8(3e5F, 200))};
   });
 }
 

@@ -67,4 +67,19 @@ class BroadcastAccumulator {
   Sums (&sums_)[kRows * kVectors];
 };
 
+// For Arithmetic::kShort.
+template <int kRows, int kVectors>
+class ShortAccumulator : public BroadcastAccumulator<Ints, kRows, kVectors> {
+ public:
+  using BroadcastAccumulator<Ints, kRows, kVectors>::BroadcastAccumulator;
+
+  HWY_INLINE void AddStep(const std::byte* const (&rows)[kRows], int64_t at,
+                          const std::byte* packed) {
+    NNFERRY_UNROLL for (int i = 0; i < kRows * kVectors; ++i) {
+      this->sums_[i] = DotPairs(this->sums_[i], BroadcastStep<Ints>(rows[i / kVectors] + at),
+                                LoadPacked<Ints>(packed, i % kVectors));
+    }
+  }
+};
+
 }  // namespace nnferry::cpu::NNFERRY_ISA

@@ -10,10 +10,10 @@ void Gemm(const GemmArgs& args);
 void RowSums(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
 void Depthwise(const DepthwiseArgs& args);
 
-void WinogradFilter(int tile_size, Source taps, int64_t count, Target positions);
+void WinogradFilter(const WinogradArgs& args, Source taps, int64_t bytes, Target positions);
 void WinogradInput(const WinogradArgs& args, Source image);
-void WinogradOutput(const WinogradArgs& args, const float* bias, const Epilogue& epilogue,
-                    Target output);
+void WinogradOutput(const WinogradArgs& args, const void* bias, const float* multipliers,
+                    const Epilogue& epilogue, Target output);
 
 void Unary(const UnaryArgs& args, Source input, Target output, Extent extent);
 void Binary(const BinaryArgs& args, Target output, Extent extent);

@@ -52,7 +52,8 @@ using SumsOf = std::conditional_t<kArithmetic == Arithmetic::kFloat, Floats, Int
 // address registers.
 template <Arithmetic kArithmetic>
 constexpr int TileRows(int vectors) {
-  const int rows = MostRows<SumsOf<kArithmetic>>(vectors);
+  const int rows = kArithmetic == Arithmetic::kShort ? (kRegisters - vectors - 2) / vectors
+                                                     : MostRows<SumsOf<kArithmetic>>(vectors);
   return rows < 8 ? rows : 8;
 }
 
@@ -65,7 +66,10 @@ HWY_INLINE const std::byte* InputRow(const GemmArgs& args, int64_t row) {
 template <Arithmetic kArithmetic, int kRows, int kVectors>
 class Tile {
  public:
-  static constexpr int kBlockSteps = Accumulator<SumsOf<kArithmetic>, kRows, kVectors>::kBlockSteps;
+  using Steps =
+      std::conditional_t<kArithmetic == Arithmetic::kShort, ShortAccumulator<kRows, kVectors>,
+                         Accumulator<SumsOf<kArithmetic>, kRows, kVectors>>;
+  static constexpr int kBlockSteps = Steps::kBlockSteps;
 
   HWY_INLINE Tile(const GemmArgs& args, Panel& panel, int64_t first_row)
       : args_(args), panel_(panel), first_row_(first_row) {}
@@ -79,6 +83,8 @@ class Tile {
       Floats values[kCount];
       Rescale(values);
       StoreFloats(values);
+    } else if constexpr (kArithmetic == Arithmetic::kShort) {
+      StoreSums();
     } else {
       StoreFloats(sums_);
     }
@@ -104,7 +110,7 @@ class Tile {
       const Sums bias = has_bias ? ByColumn(Tag(), args_.bias, v) : hn::Zero(Tag());
       NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) sums_[r * kVectors + v] = bias;
     }
-    if constexpr (!kIsFloat) {
+    if constexpr (!kIsFloat && kArithmetic != Arithmetic::kShort) {
       const auto row_term = [&](int i) {
         return hn::Set(kI32, args_.row_terms[RowAt(i / kVectors)]);
       };
@@ -127,7 +133,7 @@ class Tile {
       rows[0] = Row<std::byte>(args_.input, first_row_);
       NNFERRY_UNROLL for (int r = 1; r < kRows; ++r) rows[r] = rows[r - 1] + args_.input.pitch;
     }
-    Accumulator<Sums, kRows, kVectors> accumulator(sums_);
+    Steps accumulator(sums_);
     const std::byte* weights = panel_.weights;
     const int32_t* segment = args_.segment_offsets;
     const int32_t* const last_segment = segment + args_.segments;
@@ -182,6 +188,13 @@ class Tile {
       } else {
         hn::StoreU(values[i], kF32, to);
       }
+    }
+  }
+
+  HWY_INLINE void StoreSums() const {
+    const Target output{args_.output.data + panel_.column * 4, args_.output.pitch};
+    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+      hn::StoreU(sums_[i], kI32, Row<int32_t>(output, RowAt(i / kVectors)) + i % kVectors * kLanes);
     }
   }
 
@@ -257,10 +270,10 @@ void RunPanel(const GemmArgs& args, int64_t column) {
 }  // namespace
 
 void Gemm(const GemmArgs& args) {
-  const auto run = args.arithmetic == Arithmetic::kFloat ? RunPanel<Arithmetic::kFloat>
-                   : args.arithmetic == Arithmetic::kQuantized
-                       ? RunPanel<Arithmetic::kQuantized>
-                       : RunPanel<Arithmetic::kDynamicRange>;
+  static constexpr decltype(&RunPanel<Arithmetic::kFloat>) kByArithmetic[] = {
+      RunPanel<Arithmetic::kFloat>, RunPanel<Arithmetic::kQuantized>,
+      RunPanel<Arithmetic::kDynamicRange>, RunPanel<Arithmetic::kShort>};
+  const auto run = kByArithmetic[static_cast<int>(args.arithmetic)];
   for (int64_t column = 0; column < args.extent.columns; column += kPanelColumns) run(args, column);
 }
 

@@ -6,6 +6,7 @@
 // Dot(sums, inputs, weights): adds to each 32-bit lane the four products of its (unsigned input
 //   byte - kDotInputOffset) and signed weight byte, exactly. The operands are made once by
 //   DotInputs and DotWeights, and used many times.
+// DotPairs(sums, a, b): likewise for the two int16 of each lane, none of which is -32768.
 // Greater and Lesser(bound, value): a NaN value stays NaN.
 // Larger and Smaller(value, total): a NaN value is skipped.
 // RoundToInts(value): to nearest, ties to even, for values that fit int32.

@@ -70,6 +70,13 @@ HWY_API Ints Dot(Ints sums, int8x16_t inputs, int8x16_t weights) {
 }
 #endif
 
+HWY_API Ints DotPairs(Ints sums, Ints a, Ints b) {
+  const int16x8_t left = vreinterpretq_s16_s32(a.raw);
+  const int16x8_t right = vreinterpretq_s16_s32(b.raw);
+  return sums + Ints(vpaddq_s32(vmull_s16(vget_low_s16(left), vget_low_s16(right)),
+                                vmull_high_s16(left, right)));
+}
+
 HWY_API Floats Greater(Floats bound, Floats value) {
   return Floats(vmaxq_f32(bound.raw, value.raw));
 }

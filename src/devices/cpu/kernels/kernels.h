@@ -59,7 +59,9 @@ struct Epilogue {
   bool may_overflow;  // Whether a sum times its multiplier can pass the range of int32.
 };
 
-enum class Arithmetic { kFloat, kQuantized, kDynamicRange };
+// kShort multiplies pairs of int16 into int32, for Winograd, in whole vectors of columns and with
+// no epilogue.
+enum class Arithmetic { kFloat, kQuantized, kDynamicRange, kShort };
 
 // output[row][column] = the sum over segments and their steps of input times weight.
 //
@@ -128,12 +130,18 @@ struct DepthwiseArgs {
 
 // Winograd's F(m x m, 3 x 3), for m of 2 or 4. Transformed data lie as [position][tile][channel],
 // with (m + 2)^2 positions, and channels padded to whole vectors.
+//
+// Bytes use F(4 x 4, 3 x 3) on integers. The input less its zero point, and the weights less
+// theirs, are transformed as int16. The result is 576 times the sum, modulo 2^32, and so is exact
+// for a sum below kWinogradSumLimit.
+inline constexpr int64_t kWinogradSumLimit = int64_t{1} << 25;
 struct WinogradArgs {
+  bool quantized;
+  int32_t zero_point;
   int tile_size;
   Extent pixels;  // Of the output.
   int64_t channels;
-  std::byte* transformed;
-  int64_t position_pitch;
+  Target transformed;  // Its rows are positions.
 };
 
 struct UnaryArgs {
@@ -225,20 +233,21 @@ struct Kernels {
   // Multiply-adds in a cycle, roughly, for cost models.
   double float_rate;
   double byte_rate;
+  double short_rate;
 
   void (*gemm)(const GemmArgs& args);
   // sums[row] = factor * the sum of the first `length` bytes of each of the row's segments.
   void (*row_sums)(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
   void (*depthwise)(const DepthwiseArgs& args);
 
-  // `taps` are nine rows of `count` floats, a multiple of a vector; `positions` as many as tiles
-  // have.
-  void (*winograd_filter)(int tile_size, Source taps, int64_t count, Target positions);
+  // `taps` are nine rows of `bytes`, a multiple of a vector. There is a row of `positions` for
+  // each.
+  void (*winograd_filter)(const WinogradArgs& args, Source taps, int64_t bytes, Target positions);
   // `image` has rows of dense pixels, padded to cover whole tiles and vectors.
   void (*winograd_input)(const WinogradArgs& args, Source image);
   // The rows of `output` and of the residual are pixels.
-  void (*winograd_output)(const WinogradArgs& args, const float* bias, const Epilogue& epilogue,
-                          Target output);
+  void (*winograd_output)(const WinogradArgs& args, const void* bias, const float* multipliers,
+                          const Epilogue& epilogue, Target output);
 
   // These five may work in place, where the element size is the same.
   void (*unary)(const UnaryArgs& args, Source input, Target output, Extent extent);
@@ -252,7 +261,7 @@ struct Kernels {
   void (*layer_norm)(float epsilon, const float* scale, const float* offset, Source input,
                      Target output, Extent extent);
   // Each row's least and greatest value, or zero where that lies further out.
- void (*range)(Source input, Extent extent, Bounds* bounds);
+  void (*range)(Source input, Extent extent, Bounds* bounds);
 
   void (*pool)(const PoolArgs& args, Target output);
   // One result for each column, or for each row.

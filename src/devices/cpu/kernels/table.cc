@@ -9,6 +9,10 @@ extern const Kernels kKernels = {
     .input_offset = kDotInputOffset,
     .float_rate = 2.0 * kLanes,
     .byte_rate = (kHasDot ? 8.0 : 3.0) * kLanes,
+    .short_rate = (HWY_ARCH_ARM_A64 ? 1.0
+                   : kHasDot        ? 4.0
+                                    : 3.0) *
+                  kLanes,
     .gemm = Gemm,
     .row_sums = RowSums,
     .depthwise = Depthwise,
