@@ -185,7 +185,8 @@ std::unique_ptr<Layer> MakeWinogradLayer(const Context& context, const Node& nod
   if (!quantized && arithmetic != Arithmetic::kFloat) return nullptr;
 
   const auto cycles = [&](int size) { return Cycles(context, *geometry, quantized, size); };
-  const int tile_size = std::ranges::min({0, quantized ? 4 : 2, 4}, {}, cycles);
+  const int tile_size =
+      std::min({0, quantized ? 4 : 2, 4}, [&](int a, int b) { return cycles(a) < cycles(b); });
   if (tile_size == 0 || (quantized && !WinogradIsExact(context.graph[node.inputs[1]],
                                                        context.type(node.inputs[0])))) {
     return nullptr;
