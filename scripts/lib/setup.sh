@@ -49,10 +49,11 @@ need_venv() {
   cp "$requirements" "$venv/requirements.txt"
 }
 
-# build ON|OFF: with the C++ tests or without.
+# build ON|OFF [CMAKE OPTION...]: with the C++ tests or without.
 build() {
   say "Building in $NNFERRY_BUILD_DIR"
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$NNFERRY_BUILD_DIR" \
-    --log-level=WARNING -DNNFERRY_BUILD_TESTS="$1" -DNNFERRY_WERROR="${NNFERRY_WERROR:-OFF}" >&2
+    --log-level=WARNING -DNNFERRY_BUILD_TESTS="$1" -DNNFERRY_WERROR="${NNFERRY_WERROR:-OFF}" \
+    "${@:2}" >&2
   cmake --build "$NNFERRY_BUILD_DIR" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
 }
