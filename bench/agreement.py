@@ -75,10 +75,22 @@ def share_of_range(actual: Array, expected: Array) -> float:
     return float(differences(actual, expected).max() / (extent or 1.0))
 
 
+def mean_steps(actual: Array, expected: Array) -> float:
+    return float(differences(actual, expected).mean())
+
+
+def share_that_differ(actual: Array, expected: Array) -> float:
+    return float(np.mean(actual != expected))
+
+
+def no_distance(actual: Array, expected: Array) -> float:
+    return 0.0
+
+
 FLOAT = Rule("of the range", share_of_range, floor=1e-4, spreads=3)
-QUANTISED = Rule("mean steps", lambda a, b: float(differences(a, b).mean()), floor=0.25, spreads=2)
-LABELS = Rule("share that differ", lambda a, b: float(np.mean(a != b)), floor=0, spreads=2)
-UNCOMPARED = Rule("shape and type", lambda a, b: 0.0, floor=0, spreads=0)
+QUANTISED = Rule("mean steps", mean_steps, floor=0.25, spreads=2)
+LABELS = Rule("share that differ", share_that_differ, floor=0, spreads=2)
+UNCOMPARED = Rule("shape and type", no_distance, floor=0, spreads=0)
 
 
 @dataclass(frozen=True)

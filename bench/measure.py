@@ -2,13 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from bench.agreement import Comparison, Yardstick, worst
 from bench.corpus import Model
-from bench.runners import REFUSALS, Runner, Runtime
+from bench.processes import in_fresh_process
+from bench.runners import REFUSALS, Array, FileRuntime, Runtime
+from bench.startup import median_starts
 from bench.timing import median_seconds
 
 OURS = "nnferry"
+
+
+def advantage(costs: Mapping[str, float]) -> float | None:
+    """The least of the peers' costs, over ours."""
+    peers = [cost for name, cost in costs.items() if name != OURS]
+    return min(peers) / costs[OURS] if peers and costs.get(OURS) else None
 
 
 @dataclass
@@ -16,45 +25,69 @@ class Measurement:
     model: str
     group: str | None  # The manifest's class.
     milliseconds: dict[str, float] = field(default_factory=dict)  # Of the runtimes that agree.
+    megabytes: dict[str, float] = field(default_factory=dict)  # Of a start alone.
     failures: dict[str, str] = field(default_factory=dict)  # Why each of the others has no time.
     worst_error: Comparison | None = None  # Ours.
 
     @property
     def ratio(self) -> float | None:
         """How many times as fast as the fastest peer we are."""
-        peers = [time for name, time in self.milliseconds.items() if name != OURS]
-        return min(peers) / self.milliseconds[OURS] if peers and OURS in self.milliseconds else None
+        return advantage(self.milliseconds)
+
+    @property
+    def memory_ratio(self) -> float | None:
+        return advantage(self.megabytes)
 
 
 def one_line(error: Exception) -> str:
-    return " ".join(str(error).split())
+    return " ".join(str(error).split())[:300]
+
+
+def check(
+    model: Model, runtimes: Mapping[str, Runtime], threads: int
+) -> tuple[Measurement, list[str], list[Array]]:
+    """Gives a measurement with no times yet, the runtimes that agree, and the inputs to time."""
+    result = Measurement(model.name, model.entry.get("class"))
+    try:
+        yardstick = Yardstick(model.path.read_bytes(), model.samples(photos=1))
+    except REFUSALS as error:
+        result.failures["LiteRT"] = one_line(error)
+        return result, [], []
+
+    for name, runtime in runtimes.items():
+        try:
+            if name == OURS:
+                comparison = result.worst_error = worst(yardstick.check(runtime, threads))
+            else:
+                comparison = worst(in_fresh_process(yardstick.check, runtime, threads))
+            if not comparison.agrees:
+                result.failures[name] = f"outputs differ: {comparison}"
+        except REFUSALS as error:
+            result.failures[name] = one_line(error)
+    agreeing = [name for name in runtimes if name not in result.failures]
+    return result, agreeing, list(yardstick.samples.values())[-1]
 
 
 def measure(
     model: Model, runtimes: Mapping[str, Runtime], threads: int, seconds: float
 ) -> Measurement:
-    result = Measurement(model.name, model.entry.get("class"))
-    content = model.path.read_bytes()
-    try:
-        yardstick = Yardstick(content, model.samples(photos=1))
-    except REFUSALS as error:
-        result.failures["LiteRT"] = one_line(error)
-        return result
+    result, agreeing, inputs = check(model, runtimes, threads)
+    runners = {name: runtimes[name](model.path.read_bytes(), threads) for name in agreeing}
+    for runner in runners.values():
+        runner.run(inputs)
+    if runners:
+        medians = median_seconds(runners, seconds, threads)
+        result.milliseconds = {name: 1000 * median for name, median in medians.items()}
+    return result
 
-    runners: dict[str, Runner] = {}
-    for name, runtime in runtimes.items():
-        try:
-            comparison = worst(yardstick.check(runtime, threads))
-        except REFUSALS as error:
-            result.failures[name] = one_line(error)
-            continue
-        if name == OURS:
-            result.worst_error = comparison
-        if comparison.agrees:
-            runners[name] = runtime(content, threads)
-            runners[name].run(list(yardstick.samples.values())[-1])
-        else:
-            result.failures[name] = f"outputs differ: {comparison}"
-    medians = median_seconds(runners, seconds, threads)
-    result.milliseconds = {name: 1000 * median for name, median in medians.items()}
+
+def measure_startup(
+    model: Model, runtimes: Mapping[str, FileRuntime], library: Path, threads: int, seconds: float
+) -> Measurement:
+    result, agreeing, inputs = check(model, runtimes, threads)
+    if agreeing:
+        chosen = {name: runtimes[name] for name in agreeing}
+        starts = median_starts(chosen, library, model.path, inputs, threads, seconds)
+        result.milliseconds = {name: 1000 * each.seconds for name, each in starts.items()}
+        result.megabytes = {name: each.bytes / 1e6 for name, each in starts.items()}
     return result

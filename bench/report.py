@@ -10,9 +10,9 @@ from typing import Any
 from bench.measure import Measurement
 
 
-def summary(measurements: Sequence[Measurement]) -> dict[str, Any]:
-    """Of the models that have a ratio."""
-    ratios = {each.model: each.ratio for each in measurements if each.ratio is not None}
+def summary(measurements: Sequence[Measurement], of: str = "ratio") -> dict[str, Any]:
+    """Of the models that have that ratio."""
+    ratios = {each.model: getattr(each, of) for each in measurements if getattr(each, of)}
     slowest = min(ratios, key=ratios.__getitem__, default=None)
     return {
         "models": len(measurements),
@@ -34,29 +34,36 @@ def to_json(measurements: Sequence[Measurement], threads: int) -> str:
     report = {
         "threads": threads,
         "models": [
-            {**dataclasses.asdict(each, dict_factory=finite), "ratio": each.ratio}
+            {
+                **dataclasses.asdict(each, dict_factory=finite),
+                "ratio": each.ratio,
+                "memory_ratio": each.memory_ratio,
+            }
             for each in measurements
         ],
         "classes": summaries_by_class(measurements),
         "summary": summary(measurements),
     }
+    if any(each.megabytes for each in measurements):
+        report["memory"] = summary(measurements, "memory_ratio")
     return json.dumps(report, indent=2)
 
 
 class Table:
     """Its lines are printed one by one, as the measurements come."""
 
-    def __init__(self, models: Sequence[str], runtimes: Sequence[str]) -> None:
+    def __init__(self, models: Sequence[str], runtimes: Sequence[str], memory: bool) -> None:
         self.width = max(len(name) for name in ["model", *models])
-        self.runtimes = runtimes
+        self.runtimes, self.memory = runtimes, memory
 
     def _line(self, first: str, cells: Sequence[str]) -> str:
         return first.ljust(self.width) + "".join(cell.rjust(13) for cell in cells)
 
     def header(self) -> str:
-        return self._line(
-            "model", [*(f"{name} ms" for name in self.runtimes), "ratio", "error/tol"]
-        )
+        cells = [*(f"{name} ms" for name in self.runtimes), "ratio"]
+        if self.memory:
+            cells += [*(f"{name} MB" for name in self.runtimes), "ratio"]
+        return self._line("model", [*cells, "error/tol"])
 
     def row(self, measurement: Measurement) -> str:
         def cell(value: float | None, digits: int) -> str:
@@ -64,13 +71,20 @@ class Table:
 
         error = measurement.worst_error
         cells = [cell(measurement.milliseconds.get(name), 4) for name in self.runtimes]
-        cells += [cell(measurement.ratio, 2), cell(error.share if error else None, 2)]
+        cells.append(cell(measurement.ratio, 2))
+        if self.memory:
+            cells += [cell(measurement.megabytes.get(name), 2) for name in self.runtimes]
+            cells.append(cell(measurement.memory_ratio, 2))
+        cells.append(cell(error.share if error else None, 2))
         failures = [f"  {name}: {reason}" for name, reason in measurement.failures.items()]
         return "\n".join([self._line(measurement.model, cells), *failures])
 
     def footer(self, measurements: Sequence[Measurement]) -> str:
+        summaries = {**summaries_by_class(measurements), "all": summary(measurements)}
+        if self.memory:
+            summaries["memory"] = summary(measurements, "memory_ratio")
         lines = [""]
-        for name, of in {**summaries_by_class(measurements), "all": summary(measurements)}.items():
+        for name, of in summaries.items():
             line = f"{name}: {of['timed']} of {of['models']} timed"
             if of["timed"]:
                 line += f", geometric mean {of['geometric_mean']:.2f}"

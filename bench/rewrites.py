@@ -4,9 +4,10 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+
+from bench.builder import pack
 
 BUILTIN_NAMES = {
     code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()
@@ -57,9 +58,7 @@ class Editable:
         return len(self.root.operatorCodes) - 1
 
     def pack(self) -> bytes:
-        builder = flatbuffers.Builder()
-        builder.Finish(self.root.Pack(builder), file_identifier=b"TFL3")
-        return bytes(builder.Output())
+        return pack(self.root)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The runtimes that can run a model."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -24,12 +25,17 @@ class Runner(Protocol):
 
 # Takes a .tflite file's bytes and a number of threads.
 Runtime = Callable[[bytes, int], Runner]
+# Takes the file's path too.
+FileRuntime = Callable[[bytes | Path, int], Runner]
 
 
 class LiteRtRunner:
-    def __init__(self, model: bytes, threads: int, resolver: Any, delegates: Any = None) -> None:
+    def __init__(
+        self, model: bytes | Path, threads: int, resolver: Any, delegates: Any = None
+    ) -> None:
         self.interpreter = Interpreter(
-            model_content=model,
+            model_path=str(model) if isinstance(model, Path) else None,
+            model_content=None if isinstance(model, Path) else model,
             num_threads=threads,
             experimental_op_resolver_type=resolver,
             experimental_delegates=delegates,
@@ -47,7 +53,7 @@ class LiteRtRunner:
         self.interpreter.invoke()
 
 
-def xnnpack(model: bytes, threads: int) -> LiteRtRunner:
+def xnnpack(model: bytes | Path, threads: int) -> LiteRtRunner:
     """LiteRT as it comes."""
     return LiteRtRunner(model, threads, OpResolverType.AUTO)
 
@@ -61,17 +67,14 @@ def litert_reference(model: bytes, threads: int) -> LiteRtRunner:
         return LiteRtRunner(model, threads, OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)
 
 
-def nnferry(library: Path, **options: str) -> Runtime:
+def with_delegate(
+    library: Path, options: dict[str, str], model: bytes | Path, threads: int
+) -> Runner:
+    settings = {"require_full_delegation": "true", "num_threads": str(threads), **options}
+    delegates = [load_delegate(str(library), settings)]
+    return LiteRtRunner(model, threads, OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES, delegates)
+
+
+def nnferry(library: Path, /, **options: str) -> FileRuntime:
     """Our delegate, which must take the whole model, in an interpreter with no other."""
-
-    def load(model: bytes, threads: int) -> Runner:
-        settings = {"require_full_delegation": "true", "num_threads": str(threads), **options}
-        delegates = [load_delegate(str(library), settings)]
-        resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-        return LiteRtRunner(model, threads, resolver, delegates)
-
-    return load
-
-
-# Each model is measured against the fastest of these whose outputs are right.
-PEERS: dict[str, Runtime] = {"xnnpack": xnnpack}
+    return partial(with_delegate, library, options)

@@ -2,7 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from bench.runners import Runner
 
@@ -10,6 +10,14 @@ BURST_SECONDS = 0.02
 MIN_ROUNDS = 5
 # Long enough for one runtime's idle workers to stop spinning before the next needs their cores.
 SETTLE_SECONDS = 0.02
+
+
+def rounds(seconds: float) -> Iterator[int]:
+    """Counts until the time is up, and at least MIN_ROUNDS times."""
+    end, count = time.perf_counter() + seconds, 0
+    while count < MIN_ROUNDS or time.perf_counter() < end:
+        yield count
+        count += 1
 
 
 def burst(runner: Runner) -> list[float]:
@@ -27,11 +35,9 @@ def burst(runner: Runner) -> list[float]:
 
 def median_seconds(runners: Mapping[str, Runner], seconds: float, threads: int) -> dict[str, float]:
     times: dict[str, list[float]] = {name: [] for name in runners}
-    end, rounds = time.perf_counter() + seconds, 0
-    while rounds < MIN_ROUNDS or time.perf_counter() < end:
+    for _ in rounds(seconds):
         for name, runner in runners.items():
             times[name] += burst(runner)
             if threads > 1:
                 time.sleep(SETTLE_SECONDS)
-        rounds += 1
     return {name: statistics.median(values) for name, values in times.items()}

@@ -1,6 +1,6 @@
 """Makes shapes.tflite, a classifier of coloured shapes, with its labels and a held-out picture.
 
-    PYTHONPATH=tests/python .venv/bin/python examples/train_shapes.py
+    PYTHONPATH=. .venv/bin/python examples/train_shapes.py
 
 It draws its own training pictures and trains three convolutions on them, in about a minute.
 """
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from support.builder import INT32, Model, options
+from bench.builder import INT32, Model, options
 
 Floats = NDArray[np.float32]
 
@@ -145,7 +145,7 @@ class Network:
         scores = model.apply("SOFTMAX", [logits], options=options("Softmax", beta=1.0), shape=shape)
         model[scores].name = "scores"
         model.output(scores)
-        return bytes(model.build())
+        return model.build()
 
 
 def main() -> None:

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from bench.agreement import FLOAT, LABELS, QUANTISED, Expectation, Yardstick, worst
+from bench.builder import INT32, Model, options
 from bench.rewrites import with_probes
 from bench.runners import litert_reference, xnnpack
-from support.builder import INT32, Model, options
 
 NAN = float("nan")
 

@@ -1,18 +1,22 @@
 """The benchmark's bookkeeping. Nothing here depends on how fast anything is."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
+from bench.builder import INT32, Model, Type, options
 from bench.corpus import find_models
 from bench.measure import OURS, Measurement, measure
+from bench.peers import PEERS
 from bench.report import summary
 from bench.runners import xnnpack
-from support.builder import INT32, Model, Type
 
 REPOSITORY = Path(__file__).resolve().parents[3]
 
@@ -71,7 +75,7 @@ def test_inputs_keep_to_the_manifest_or_are_safe(tmp_path):
 
 def test_the_command_goes_on_past_a_broken_model(folder, delegate_library):
     (folder / "broken.tflite").write_text("not a model")
-    result = bench(delegate_library, folder, "--json", "--threads=2")
+    result = bench(delegate_library, folder, "--json", "--threads=2", "--peers", "xnnpack")
     assert result.returncode == 1
     broken, shapes = json.loads(result.stdout)["models"]
     assert (broken["ratio"], list(broken["failures"])) == (None, ["LiteRT"])
@@ -81,3 +85,52 @@ def test_the_command_goes_on_past_a_broken_model(folder, delegate_library):
     assert result.returncode == 0
     assert "all: 1 of 1 timed, geometric mean" in result.stdout
     assert "no matching .tflite" in bench(delegate_library, folder, "--filter", "zebra").stderr
+
+
+def test_a_peer_that_crashes_gets_no_time(folder):
+    class Crash:
+        def __reduce__(self):
+            return os._exit, (1,)  # Ends the process that it is sent to.
+
+    (model,) = find_models(folder)
+    runtimes = {OURS: xnnpack, "bad": Crash(), "good": xnnpack}
+    result = measure(model, runtimes, threads=1, seconds=0)
+    assert (list(result.milliseconds), result.failures) == ([OURS, "good"], {"bad": "it crashed"})
+
+
+def test_options_reach_the_delegate(folder, delegate_library):
+    result = bench(delegate_library, folder, "--json", "--option", "device=abacus")
+    assert result.returncode == 1
+    assert "abacus" in json.loads(result.stdout)["models"][0]["failures"][OURS]
+    assert "is not NAME=VALUE" in bench(delegate_library, folder, "--option", "device").stderr
+
+
+def test_startup_counts_the_memory_that_a_model_needs(tmp_path, delegate_library):
+    """Its 16 MB of weights must be read, and the process's earlier memory must not count."""
+    model = Model()
+    operands = [model.input([1, 2000]), model.constant(np.ones((2000, 2000))), -1]
+    table = options("FullyConnected")
+    model.output(model.apply("FULLY_CONNECTED", operands, options=table, shape=[1, 2000]))
+    (tmp_path / "m.tflite").write_bytes(model.build())
+    report = json.loads(bench(delegate_library, tmp_path, "--startup", "--json").stdout)
+    used = report["models"][0]["megabytes"]
+    assert all(15 < used[name] < 56 for name in (OURS, "xnnpack")), used
+    assert report["memory"]["worst"] == {"model": "m", "ratio": used["xnnpack"] / used[OURS]}
+
+
+@pytest.mark.skipif("openvino" not in PEERS, reason="scripts/bench installs OpenVINO")
+def test_openvino_agrees_and_never_loads_its_telemetry(folder):
+    (model,) = find_models(folder)
+    result = measure(model, {"openvino": PEERS["openvino"]}, threads=1, seconds=0)
+    assert (list(result.milliseconds), result.failures) == (["openvino"], {})
+    assert [name for name in sys.modules if "telemetry" in name] == []
+
+
+def test_the_chart_shows_each_ratio_and_each_class(tmp_path):
+    chart = pytest.importorskip("bench.chart", reason="scripts/bench installs matplotlib")
+    times = {"a": 2, "b": 8}
+    measurements = [Measurement(name, "tiny", {OURS: 1, "peer": times[name]}) for name in times]
+    chart.draw([*measurements, Measurement("untimed", "tiny")], "Speed", tmp_path / "c.svg")
+    texts = set(ElementTree.parse(tmp_path / "c.svg").getroot().itertext())
+    assert {"a", "b", "2.00", "8.00 (cut)", "tiny 4.00"} <= texts
+    assert "untimed" not in texts

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import load_delegate
 
-from support.builder import Model, options
+from bench.builder import Model, options
 from support.compare import EXACT, assert_agree
 from support.operands import noise
 from support.runtimes import invoke, litert, partitions

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.builder import FLOAT, INT32, Model, Type, options
+from bench.builder import FLOAT, INT32, Model, Type, options
 from support.compare import EXACT, assert_agree
 from support.operands import noise
 from support.runtimes import OPTIMISED_KERNELS, WITH_XNNPACK, invoke, litert, partitions

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.builder import BOOL, INT32, INT64, Model, options
+from bench.builder import BOOL, INT32, INT64, Model, options
 from support.compare import EXACT, assert_agree
 from support.operands import SAME, noise
 from support.runtimes import DEVICES, invoke, litert, partitions

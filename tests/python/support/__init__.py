@@ -1,1 +1,1 @@
-"""Builds small .tflite models, and runs them in LiteRT and in nnferry."""
+"""Makes cases of small .tflite models, and runs them in LiteRT and in nnferry."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from support.builder import FLOAT, INT32, Model, Type
+from bench.builder import FLOAT, INT32, Model, Type
 
 SAME, VALID = schema.Padding.SAME, schema.Padding.VALID
 Activation = schema.ActivationFunctionType

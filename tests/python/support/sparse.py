@@ -3,7 +3,7 @@
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from support.builder import FLOAT
+from bench.builder import FLOAT
 
 
 def index_vector(values, kind):

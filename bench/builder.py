@@ -1,10 +1,13 @@
-"""A builder of small .tflite models, on the schema that LiteRT's wheel ships."""
+"""A builder of .tflite models, on the schema that LiteRT's wheel ships."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
+from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -12,8 +15,8 @@ class Type:
     """An element type. `scale` and `zero_point` are numbers, or lists along `axis`."""
 
     dtype: str
-    scale: object = None
-    zero_point: object = 0
+    scale: ArrayLike | None = None
+    zero_point: ArrayLike = 0
     axis: int = 0
 
 
@@ -23,7 +26,7 @@ INT64 = Type("int64")
 BOOL = Type("bool")
 
 
-def options(name, **fields):
+def options(name: str, **fields: object) -> Any:
     """An options table of the schema, such as options("Softmax", beta=1.0)."""
     table = getattr(schema, f"{name}OptionsT")()
     for field, value in fields.items():
@@ -32,19 +35,26 @@ def options(name, **fields):
     return table
 
 
+def pack(root: Any) -> bytes:
+    """The file that holds a ModelT of the schema."""
+    builder = flatbuffers.Builder()
+    builder.Finish(root.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
+
+
 class Subgraph:
     """Tensors are known by their indices; -1 is an omitted input."""
 
-    def __init__(self, model):
+    def __init__(self, model: "Model") -> None:
         self.model = model
         self.table = schema.SubGraphT()
         self.table.tensors, self.table.operators = [], []
         self.table.inputs, self.table.outputs = [], []
 
-    def __getitem__(self, index):
+    def __getitem__(self, index: int) -> Any:
         return self.table.tensors[index]
 
-    def tensor(self, type=FLOAT, shape=(), name=None):
+    def tensor(self, type: Type = FLOAT, shape: Sequence[int] = (), name: str | None = None) -> int:
         tensor = schema.TensorT()
         tensor.name = name or f"t{len(self.table.tensors)}"
         tensor.shape = list(shape)
@@ -57,7 +67,9 @@ class Subgraph:
         self.table.tensors.append(tensor)
         return len(self.table.tensors) - 1
 
-    def input(self, shape, type=FLOAT, name=None):
+    def input(
+        self, shape: Sequence[int | None], type: Type = FLOAT, name: str | None = None
+    ) -> int:
         """Adds an input. An axis given as None is declared dynamic."""
         index = self.tensor(type, [1 if dim is None else dim for dim in shape], name)
         if None in shape:
@@ -65,13 +77,20 @@ class Subgraph:
         self.table.inputs.append(index)
         return index
 
-    def constant(self, values, type=FLOAT):
+    def constant(self, values: ArrayLike, type: Type = FLOAT) -> int:
         values = np.asarray(values, dtype=type.dtype)
         index = self.tensor(type, values.shape)
         self[index].buffer = self.model.buffer(values.tobytes())
         return index
 
-    def operator(self, name, inputs, outputs, options=None, version=1):
+    def operator(
+        self,
+        name: str,
+        inputs: Sequence[int],
+        outputs: Sequence[int],
+        options: Any = None,
+        version: int = 1,
+    ) -> None:
         """Adds a built-in operator, or a custom one if `options` are bytes."""
         operator = schema.OperatorT()
         operator.inputs, operator.outputs = list(inputs), list(outputs)
@@ -86,20 +105,28 @@ class Subgraph:
             )
         self.table.operators.append(operator)
 
-    def apply(self, name, inputs, type=FLOAT, options=None, version=1, shape=()):
+    def apply(
+        self,
+        name: str,
+        inputs: Sequence[int],
+        type: Type = FLOAT,
+        options: Any = None,
+        version: int = 1,
+        shape: Sequence[int] = (),
+    ) -> int:
         """Adds an operator with one result. Runtimes infer its shape, so `shape` is optional."""
         result = self.tensor(type, shape)
         self.operator(name, inputs, [result], options, version)
         return result
 
-    def output(self, *indices):
+    def output(self, *indices: int) -> None:
         self.table.outputs.extend(indices)
 
 
 class Model(Subgraph):
     """A model, which is also its own first subgraph."""
 
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__(self)
         self.root = schema.ModelT()
         self.root.version = 3
@@ -107,15 +134,15 @@ class Model(Subgraph):
         self.root.buffers = [schema.BufferT()]
         self.root.operatorCodes, self.root.signatureDefs = [], []
 
-    def subgraph(self):
+    def subgraph(self) -> Subgraph:
         subgraph = Subgraph(self)
         self.root.subgraphs.append(subgraph.table)
         return subgraph
 
-    def signature(self, key, subgraph):
+    def signature(self, key: str, subgraph: Subgraph) -> None:
         """Exports a subgraph under `key`, with its tensors' names."""
 
-        def entry(index):
+        def entry(index: int) -> Any:
             item = schema.TensorMapT()
             item.name, item.tensorIndex = subgraph[index].name, index
             return item
@@ -127,13 +154,13 @@ class Model(Subgraph):
         signature.outputs = [entry(index) for index in subgraph.table.outputs]
         self.root.signatureDefs.append(signature)
 
-    def buffer(self, data):
+    def buffer(self, data: bytes) -> int:
         buffer = schema.BufferT()
         buffer.data = np.frombuffer(data, np.uint8)
         self.root.buffers.append(buffer)
         return len(self.root.buffers) - 1
 
-    def code(self, name, version, custom):
+    def code(self, name: str, version: int, custom: bool) -> int:
         code = schema.OperatorCodeT()
         code.builtinCode = getattr(schema.BuiltinOperator, "CUSTOM" if custom else name)
         code.deprecatedBuiltinCode = min(code.builtinCode, 127)
@@ -142,7 +169,5 @@ class Model(Subgraph):
         self.root.operatorCodes.append(code)
         return len(self.root.operatorCodes) - 1
 
-    def build(self):
-        builder = flatbuffers.Builder()
-        builder.Finish(self.root.Pack(builder), file_identifier=b"TFL3")
-        return bytes(builder.Output())
+    def build(self) -> bytes:
+        return pack(self.root)

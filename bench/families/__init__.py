@@ -1,0 +1,1 @@
+"""Generates models of common architectures, with seeded random weights."""
