@@ -26,6 +26,8 @@ class QuantizedSoftmax {
 
   void Run(const void* input, void* output, int64_t rows, int64_t columns) const;
 
+  const std::array<int32_t, 256>& exponentials() const { return exponentials_; }
+
  private:
   // Indexed by the distance below the row's greatest value.
   std::array<int32_t, 256> exponentials_{};

@@ -15,6 +15,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   set(avxvnni_flags ${avx2_flags} -mavxvnni)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
   set(avx512vnni_flags ${avx512_flags} -mavx512vnni)
+  # Index arithmetic must stay out of the vector units, which the kernels keep full.
+  set(gcc_flags -mno-stv)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   set(all_isas neon neondot neoni8mm)
   # Told that it cannot dispatch, Highway stops asking for AES, which Raspberry Pi 3 and 4 lack.
@@ -28,6 +30,10 @@ else()
   message(FATAL_ERROR "nnferry has kernels for x86-64 and aarch64, not ${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 set(NNFERRY_ISAS ${all_isas} CACHE STRING "The instruction sets to build kernels for")
+# Structures of several vectors belong in registers too.
+list(APPEND gcc_flags --param=sra-max-scalarization-size-Ospeed=4096)
+# GCC 12 warns of its own intrinsics' deliberately undefined operands.
+list(APPEND gcc_flags -Wno-maybe-uninitialized -Wno-uninitialized)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cc)
 # On x86-64, GCC interleaves independent chains of instructions only when asked to.
@@ -44,9 +50,7 @@ foreach(isa IN LISTS NNFERRY_ISAS)
   # Optimised in every kind of build, so that no inline function is left for the linker to share
   # between instruction sets.
   target_compile_options(${kernels} PRIVATE -O2 -fno-exceptions -DNNFERRY_ISA=${isa} ${${isa}_flags})
-  # GCC 12 warns of its own intrinsics' deliberately undefined operands.
-  target_compile_options(${kernels} PRIVATE
-                         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  target_compile_options(${kernels} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:${gcc_flags}>")
   target_sources(nnferry_devices_cpu PRIVATE $<TARGET_OBJECTS:${kernels}>)
   string(APPEND built_isas "NNFERRY_BUILT(${isa})")
 endforeach()

@@ -66,6 +66,11 @@ class BinaryLayer final : public Layer {
       }
     }
     MergePixelAxes(shape, strides);
+    const auto varies_by_pixel = [](const Operand& x) {
+      return x.repeats && x.strides.back() != 0;
+    };
+    is_quick_in_place = output.pixel_bytes % kernels_.vector_bytes == 0 ||
+                        std::ranges::none_of(operands_, varies_by_pixel);
   }
 
   int64_t Prepare(int64_t /*band_pixels*/) override {

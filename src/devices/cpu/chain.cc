@@ -12,8 +12,8 @@ namespace nnferry::cpu {
 namespace {
 
 constexpr size_t kMostLayers = 12;
-// More windows would share the cache, and make each band too short. From the lower count on, a chain
-// ends where its tensors are about to grow, which is the cheapest place.
+// More windows would share the cache, and make each band too short. From the lower count on, a
+// chain ends where its tensors are about to grow, which is the cheapest place.
 constexpr int kMostWindows = 5;
 constexpr int kEnoughWindows = 2;
 // A multiple of every kernel's tile height.
@@ -56,8 +56,9 @@ class ChainStep final : public Step {
     output_pitch_ = PitchOf(views, tail().output);
     workers = context.ThreadsFor(cycles);
     for (size_t i = 0; i + 1 < links_.size(); ++i) {
-      links_[i].has_window = !links_[i + 1].layer->is_elementwise;
-      slides_ = slides_ || links_[i].has_window;
+      const Layer& next = *links_[i + 1].layer;
+      links_[i].has_window = !next.is_elementwise || !next.is_quick_in_place;
+      slides_ = slides_ || !next.is_elementwise;
     }
     // Working in place is quick only where the pixels are dense.
     if (links_.size() > 1 && output_pitch_ != tail().output.pixel_bytes)
@@ -276,8 +277,8 @@ bool Chain::Append(const Context& context, std::unique_ptr<Layer>& next) {
       needs_own_bands = needs_own_bands || layer->needs_own_bands;
     }
     const int64_t bytes = last.pixels * last.output.pixel_bytes;
- const bool grows = next->pixels * next->output.pixel_bytes > bytes;
- // Windows pay where the tensor would leave L2, as long as the weights do not instead.
+    const bool grows = next->pixels * next->output.pixel_bytes > bytes;
+    // Windows pay where the tensor would leave L2, as long as the weights do not instead.
     if (needs_own_bands || bytes < context.l2_bytes / 2 ||
         windows > (grows ? kEnoughWindows : kMostWindows) || weight_bytes > context.l2_bytes / 3) {
       return false;

@@ -141,6 +141,7 @@ class Scheduler {
 std::unique_ptr<Program> Compile(const Machine& machine, Graph graph, WeightCache& weights) {
   Simplify(graph);
   LowerProducts(graph, weights);
+  GatherReducedAxes(graph);
   MakeActivationsUnsigned(graph);
   TabulateBytes(graph);
   SimplifyMovement(graph);

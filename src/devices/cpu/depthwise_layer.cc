@@ -126,8 +126,10 @@ class DepthwiseLayer final : public WindowLayer {
     // channels fall across a vector.
     constexpr int64_t kMostPatterns = 32;
     const int64_t row_period = channels / std::gcd(channels, width);
-    const bool by_row = x_.stride == 1 && row_period <= kMostPatterns;
-    const int64_t run_length = by_row ? x_.output * channels : channels;
+    // Pixels far narrower than a vector are best all computed, and then picked by the stride.
+    picks_pixels_ = x_.stride > 1 && 2 * x_.stride * channels <= width;
+    const bool by_row = picks_pixels_ || (x_.stride == 1 && row_period <= kMostPatterns);
+    const int64_t run_length = by_row ? ((x_.output - 1) * x_.stride + 1) * channels : channels;
     args_ = {.quantized = quantized,
              .input_length = x_.input * channels,
              .padding = ByteInputOf(context.type(node.inputs[0])).zero_point,
@@ -171,6 +173,10 @@ class DepthwiseLayer final : public WindowLayer {
     return AbsorbIntoEpilogue(context, node, false, *this, args_.epilogue);
   }
 
+  int64_t Prepare(int64_t /*band_pixels*/) override {
+    return picks_pixels_ ? block_rows_ * RunBytes() : 0;
+  }
+
   void Run(const Job& job) const override {
     const BandRows band = RowsOf(job.pixels);
     const int64_t blocks = CeilDiv(band.count, block_rows_);
@@ -181,14 +187,23 @@ class DepthwiseLayer final : public WindowLayer {
       args.input = {job.input.At(InputPixel(band.image, read.begin)), x_.input * input.pixel_bytes};
       args.input_rows = read.size();
       args.first_row = y_.Source(band.first + done, 0) - read.begin;
-      args.output = {job.output.At(job.pixels.begin + done * x_.output),
-                     x_.output * output.pixel_bytes};
+      const Target rows{job.output.At(job.pixels.begin + done * x_.output),
+                        x_.output * output.pixel_bytes};
+      args.output = picks_pixels_ ? Target{job.scratch, RunBytes()} : rows;
       kernels_.depthwise(args);
+      for (int64_t row = 0; picks_pixels_ && row < args.output_rows; ++row) {
+        kernels_.copy({job.scratch + row * RunBytes(), x_.stride * output.pixel_bytes}, nullptr,
+                      {rows.data + row * rows.pitch, output.pixel_bytes},
+                      {x_.output, output.pixel_bytes});
+      }
     }
   }
 
  private:
+  int64_t RunBytes() const { return args_.run_length * (args_.quantized ? 1 : 4); }
+
   DepthwiseArgs args_{};
+  bool picks_pixels_;
   int64_t block_rows_;
   Buffer patterns_;
   std::vector<int32_t> offsets_;

@@ -78,7 +78,10 @@ class Layer {
   // The size of band that suits the layer, if it has a preference.
   int64_t band_pixels = 0;
 
-  bool is_elementwise = false;  // It may write over its input.
+  // Each output pixel comes from the same input pixel, and has its size.
+  bool is_elementwise = false;
+  // A load that overlaps the masked store of the pixel before must wait for it to complete.
+  bool is_quick_in_place = true;
   bool needs_own_bands = false;
   int64_t weight_bytes = 0;
   double cycles = 0;

@@ -11,6 +11,9 @@ namespace nnferry::cpu {
 // products and walks.
 void LowerProducts(Graph& graph, WeightCache& weights);
 
+// Moves reduced axes that have kept ones between them to the end.
+void GatherReducedAxes(Graph& graph);
+
 // Gives quantised int8 activations the uint8 type that the kernels compute on, with Lookups where
 // they enter or leave.
 void MakeActivationsUnsigned(Graph& graph);

@@ -110,7 +110,8 @@ void Product::PackPanel(const Weights& weights, int64_t columns, std::byte* pane
   const int64_t size = weight_type_.element_size();
   const auto [data, column_stride, depth_stride] = weights;
   if (depth_stride == 1 && length_ * size % 4 == 0) {
-    kernels_.transpose({data, column_stride * size}, {panel, pitch}, {columns, segments_ * steps_});
+    kernels_.transpose(4, {data, column_stride * size}, {panel, pitch},
+                       {columns, segments_ * steps_});
   } else if (size == 4) {
     kernels_.copy({data, depth_stride * size}, nullptr, {panel, pitch},
                   {segments_ * steps_, columns * 4});

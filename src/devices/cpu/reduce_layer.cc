@@ -118,8 +118,7 @@ std::unique_ptr<Layer> MakeReduction(const Context& context, const Node& node, R
                               : kind == Reduce::Kind::kMin ? Reduction::kMin
                                                            : Reduction::kSum;
   if (!split || !AreKernelTyped(context.graph, {node.inputs[0], node.outputs[0]}) ||
-      (from.is_quantized() &&
-       (reduction != Reduction::kSum || split->reduced > kLongestByteReduction))) {
+      (from.is_quantized() && split->reduced > kLongestByteReduction)) {
     return nullptr;
   }
   const float multiplier = MeanMultiplier(ByteInputOf(from).scale, ByteInputOf(to).scale,

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 
 #include "base/thread_pool.h"
 #include "devices/cpu/movement_steps.h"
@@ -7,17 +6,6 @@
 
 namespace nnferry::cpu {
 namespace {
-
-template <size_t kBytes>
-void CopyElements(Source from, int64_t from_step, Target to, Extent extent) {
-  for (int64_t row = 0; row < extent.rows; ++row) {
-    const std::byte* source = from.data + row * from.pitch;
-    std::byte* target = to.data + row * to.pitch;
-    for (int64_t i = 0; i < extent.columns; ++i) {
-      std::memcpy(target + i * kBytes, source + i * from_step, kBytes);
-    }
-  }
-}
 
 // Copies the walk as planes: its last axis, by the other axis that is densest in the source.
 class WalkStep final : public Step {
@@ -80,15 +68,21 @@ class WalkStep final : public Step {
 
   void CopyPlane(Source from, Target to, Extent extent) const {
     const int64_t step = columns_.source_stride;
-    if (element_bytes_ == 4 && from.pitch == 4 && to.pitch % 4 == 0 && extent.rows >= 4) {
-      return kernels_.transpose({from.data, step}, to, {extent.columns, extent.rows});
+    // The kernel reads vectors along the rows, and writes 16 bytes along the columns.
+    if ((element_bytes_ == 4 || element_bytes_ == 1) && from.pitch == element_bytes_ &&
+        extent.rows >= 4 && extent.columns * element_bytes_ >= 4) {
+      return kernels_.transpose(element_bytes_, {from.data, step}, to,
+                                {extent.columns, extent.rows});
     }
-    if (element_bytes_ == 1) return CopyElements<1>(from, step, to, extent);
-    if (element_bytes_ == 2) return CopyElements<2>(from, step, to, extent);
-    if (element_bytes_ == 4) return CopyElements<4>(from, step, to, extent);
-    for (int64_t row = 0; row < extent.rows; ++row) {
+    // The longer side makes the inner loop.
+    const bool is_wide = extent.columns >= std::min<int64_t>(extent.rows, 16);
+    for (int64_t row = 0; is_wide && row < extent.rows; ++row) {
       kernels_.copy({from.data + row * from.pitch, step}, nullptr,
                     {to.data + row * to.pitch, element_bytes_}, {extent.columns, element_bytes_});
+    }
+    for (int64_t column = 0; !is_wide && column < extent.columns; ++column) {
+      kernels_.copy({from.data + column * step, from.pitch}, nullptr,
+                    {to.data + column * element_bytes_, to.pitch}, {extent.rows, element_bytes_});
     }
   }
 

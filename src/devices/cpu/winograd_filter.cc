@@ -72,7 +72,7 @@ Buffer TransformWinogradFilter(const Context& context, const Tensor& filter, int
     if (pitch != columns * 4) std::memset(panel.data(), 0, panel.size());
     const std::byte* source = quantized ? reinterpret_cast<const std::byte*>(widened.data())
                                         : filter.data.data() + first * column_bytes;
-    kernels.transpose({source, column_bytes}, {panel.data(), pitch}, {columns, kTaps * steps});
+    kernels.transpose(4, {source, column_bytes}, {panel.data(), pitch}, {columns, kTaps * steps});
     kernels.winograd_filter({.quantized = quantized, .tile_size = tile_size},
                             {panel.data(), steps * pitch}, steps * pitch,
                             {transformed.data() + first * steps * 4, position_bytes});

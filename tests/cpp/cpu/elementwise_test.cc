@@ -94,7 +94,7 @@ TEST(CpuElementwise, NanAndInfinityFollowTheReference) {
 }
 
 TEST(CpuSoftmax, FloatAndQuantised) {
-  ExpectMatchesReference(80, {"softmax"}, [](Case& c) -> Ids {
+  ExpectMatchesReference(80, {"softmax", "softmax_bytes"}, [](Case& c) -> Ids {
     c.tolerance = 1e-6;
     const DataType type = c.AnyDataType();
     const TensorId x = c.Input(c.Activation(type, 4), {c.Between(1, 20), c.Channels()});

@@ -59,7 +59,8 @@ class Spy {
 #define WATCH(kernel) Watch<&Kernels::kernel>(#kernel)
     WATCH(gemm), WATCH(row_sums), WATCH(depthwise), WATCH(winograd_input), WATCH(unary);
     WATCH(binary), WATCH(lookup), WATCH(quantize), WATCH(dequantize), WATCH(softmax);
-    WATCH(layer_norm), WATCH(range), WATCH(pool), WATCH(reduce_columns), WATCH(reduce_rows);
+    WATCH(softmax_bytes), WATCH(layer_norm), WATCH(range), WATCH(pool), WATCH(reduce_columns),
+        WATCH(reduce_rows);
     WATCH(locate_in_columns), WATCH(locate_in_rows), WATCH(blend_rows), WATCH(copy),
         WATCH(transpose);
 #undef WATCH

@@ -34,8 +34,8 @@ TEST(CpuReduce, AnyAxes) {
     using Kind = Reduce::Kind;
     const TensorId x = AnyTensor(c);
     const Kind kind = c.OneOf({Kind::kSum, Kind::kMean, Kind::kMean, Kind::kMax, Kind::kMin});
-    const auto axes =
-        c.OneOf<std::vector<int32_t>>({{3}, {1, 2}, {0}, {2}, {2, 3}, {0, 1, 2, 3}, {0, 2}, {}});
+    const auto axes = c.OneOf<std::vector<int32_t>>(
+        {{3}, {1, 2}, {0}, {2}, {2, 3}, {0, 1, 2, 3}, {0, 2}, {1, 3}, {}});
     const bool adds = kind == Kind::kSum || kind == Kind::kMean;
     return {
         c.Add(Reduce(kind, c.Chance()), {x, c.Ints(axes)},

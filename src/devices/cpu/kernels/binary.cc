@@ -14,7 +14,7 @@ class OperandRow {
     if constexpr (kRepeats && hwy::IsFloat<T>()) {
       repeated_ = Splat(*row_);
     } else if constexpr (kRepeats) {
-      repeated_ = Splat(static_cast<float>(*row_ - operand.bytes.zero_point) * operand.bytes.scale);
+      repeated_ = read_(hn::Set(kI32, *row_));
     }
   }
 

@@ -10,9 +10,12 @@ class ByteReader {
   HWY_INLINE explicit ByteReader(const ByteInput& input)
       : zero_point_(hn::Set(kI32, input.zero_point)), scale_(Splat(input.scale)) {}
 
+  HWY_INLINE Floats operator()(Ints stored) const {
+    return hn::ConvertTo(kF32, stored - zero_point_) * scale_;
+  }
   template <typename Count>
   HWY_INLINE Floats operator()(const uint8_t* from, Count count) const {
-    return hn::ConvertTo(kF32, LoadWidened(from, count) - zero_point_) * scale_;
+    return (*this)(LoadWidened(from, count));
   }
 
  private:

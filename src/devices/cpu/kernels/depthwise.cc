@@ -4,50 +4,50 @@
 namespace nnferry::cpu::NNFERRY_ISA {
 namespace {
 
-// Loads a vector at one place in any row, with the padding in the lanes that lie outside the row.
+template <typename D, typename T>
+HWY_NOINLINE hn::Vec<D> LoadLanes(const T* from, int64_t begin, int64_t end, hn::Vec<D> padding) {
+  T lanes[hn::MaxLanes(D())];
+  hn::StoreU(padding, D(), lanes);
+  std::memcpy(lanes + begin, from + begin, (end - begin) * sizeof(T));
+  return hn::LoadU(D(), lanes);
+}
+
+// The lanes of a vector that lie inside a row of `length` elements, if it begins at `offset`.
 template <typename D>
-class EdgeLoader {
- public:
-  using T = hn::TFromD<D>;
-
-  EdgeLoader() = default;
-  HWY_INLINE EdgeLoader(int64_t offset, int64_t length)
-      : begin_(Least(Greatest(-offset, 0), kCount)),
-        end_(Greatest(Least(length - offset, kCount), begin_)),
-        inside_(hn::AndNot(hn::FirstN(D(), begin_ & 127), hn::FirstN(D(), end_ & 127))) {}
-
-  HWY_INLINE hn::Vec<D> Load([[maybe_unused]] const DepthwiseArgs& args, const T* from,
-                             hn::Vec<D> padding) const {
-#if NNFERRY_AVX512
-    if constexpr (hwy::IsFloat<T>()) {
-      return hn::MaskedLoad(inside_, D(), from);
-    } else {
-      return Bytes{_mm512_mask_loadu_epi8(padding.raw, inside_.raw, from)};
-    }
-#else
-    // The other lanes lie in neighbouring rows, except at the two ends of the input.
-    if (from >= Row<T>(args.input, 0) && from + kCount <= Row<T>(args.input, args.input_rows)) {
-      return hn::IfThenElse(inside_, hn::LoadU(D(), from), padding);
-    }
-    return LoadAtEnd(from, padding, begin_, end_);
-#endif
-  }
-
- private:
+struct Inside {
   static constexpr int64_t kCount = hn::MaxLanes(D());
 
-  static HWY_NOINLINE hn::Vec<D> LoadAtEnd(const T* from, hn::Vec<D> padding, int64_t begin,
-                                           int64_t end) {
-    T lanes[kCount];
-    hn::StoreU(padding, D(), lanes);
-    std::memcpy(lanes + begin, from + begin, (end - begin) * sizeof(T));
-    return hn::LoadU(D(), lanes);
-  }
+  Inside() = default;
+  HWY_INLINE Inside(int64_t offset, int64_t length)
+      : begin(Least(Greatest(-offset, 0), kCount)),
+        end(Greatest(Least(length - offset, kCount), begin)),
+        mask(hn::AndNot(hn::FirstN(D(), begin & 127), hn::FirstN(D(), end & 127))) {}
 
-  int64_t begin_ = 0;
-  int64_t end_ = 0;
-  hn::Mask<D> inside_;
+  int64_t begin;
+  int64_t end;
+  hn::Mask<D> mask;
 };
+
+// At an edge, the lanes outside the row hold the padding.
+template <bool kAtEdge, typename D, typename T>
+HWY_INLINE hn::Vec<D> LoadTap([[maybe_unused]] const DepthwiseArgs& args, const T* from,
+                              const Inside<D>& inside, hn::Vec<D> padding) {
+  if constexpr (!kAtEdge) return hn::LoadU(D(), from);
+#if NNFERRY_AVX512
+  if constexpr (hwy::IsFloat<T>()) {
+    return hn::MaskedLoad(inside.mask, D(), from);
+  } else {
+    return Bytes{_mm512_mask_loadu_epi8(padding.raw, inside.mask.raw, from)};
+  }
+#else
+  // The other lanes lie in neighbouring rows, except at the two ends of the input.
+  if (from >= Row<T>(args.input, 0) &&
+      from + inside.kCount <= Row<T>(args.input, args.input_rows)) {
+    return hn::IfThenElse(inside.mask, hn::LoadU(D(), from), padding);
+  }
+  return LoadLanes<D>(from, inside.begin, inside.end, padding);
+#endif
+}
 
 // The two kinds of arithmetic take the taps of a filter row in groups: one float, or four bytes.
 struct FloatArithmetic {
@@ -179,6 +179,23 @@ struct Strips {
   }
 };
 
+// Calls body(kWidth strips, whether any reads past an end of the rows). The last strip may repeat.
+template <typename Arithmetic, int kWidth, typename Body>
+HWY_INLINE void ForEachFew(const DepthwiseArgs& args, const Strips& strips, const Body& body) {
+  constexpr int64_t kElements = hn::MaxLanes(typename Arithmetic::Tag());
+  const int64_t last_inside = args.input_length - kElements - (args.taps_x - 1) * args.tap_step;
+  for (int64_t index = 0; index < strips.total; index += kWidth) {
+    Strip few[kWidth];
+    NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) few[s] =
+        strips[Least(index + s, strips.total - 1)];
+    if (few[0].input_offset >= 0 && few[kWidth - 1].input_offset <= last_inside) {
+      body(few, std::false_type());
+    } else {
+      body(few, std::true_type());
+    }
+  }
+}
+
 // Walks down kWidth strips at once. Each input row is loaded once, and added to the sums of all the
 // output rows that it belongs to. With dilation, every dilation-th row from `first` is one walk.
 template <typename Arithmetic, int kSize, int kStride, bool kAtEdge, int kWidth, typename WeightsAt>
@@ -199,6 +216,13 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
   const int64_t output_step = args.dilation_y * args.runs * args.run_length;
   T* output = Row<T>(args.output, first);
 
+  const auto offset_of = [&](int i) {
+    return strips[i / kSize].input_offset + i % kSize * tap_step;
+  };
+  Inside<Tag> inside[kWidth * kSize];
+  NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) inside[i] =
+      Inside<Tag>(offset_of(i), input_length);
+
   // sums[age] belongs to output row `row - age`.
   typename Arithmetic::Sums sums[kLive][kWidth];
   NNFERRY_UNROLL for (int i = 0; i < kLive * kWidth; ++i) {
@@ -210,11 +234,8 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
       hn::Vec<Tag> taps[kWidth][kSize];
       if (HWY_LIKELY(static_cast<uint64_t>(at) < input_size)) {
         NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) {
-          const int64_t offset = strips[i / kSize].input_offset + i % kSize * tap_step;
           taps[i / kSize][i % kSize] =
-              kAtEdge
-                  ? EdgeLoader<Tag>(offset, input_length).Load(args, input + at + offset, padding)
-                  : hn::LoadU(Tag(), input + at + offset);
+              LoadTap<kAtEdge>(args, input + at + offset_of(i), inside[i], padding);
         }
       } else {
         NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) taps[i / kSize][i % kSize] =
@@ -232,7 +253,8 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
             HWY_UNLIKELY(static_cast<uint64_t>(row - age) >= static_cast<uint64_t>(rows)))
           continue;
         NNFERRY_UNROLL for (int group = 0; group < kGroups; ++group) {
-          const auto weights = weights_at(tap_y * kGroups + group);
+          // GCC keeps a const structure in memory.
+          auto weights = weights_at(tap_y * kGroups + group);
           NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
             Arithmetic::Add(sums[age][s], operands[group][s], weights);
           }
@@ -269,78 +291,64 @@ HWY_NOINLINE HWY_FLATTEN void SquareFilter(const DepthwiseArgs& args, const Stri
   };
   const typename Arithmetic::Finisher finish(args.epilogue, strips.pattern);
 
-  constexpr int64_t kElements = hn::MaxLanes(typename Arithmetic::Tag());
-  const int64_t last_inside = args.input_length - kElements - (kSize - 1) * args.tap_step;
   for (int64_t first = 0; first < Least(args.dilation_y, args.output_rows); ++first) {
     const int64_t rows = (args.output_rows - first + args.dilation_y - 1) / args.dilation_y;
-    for (int64_t index = 0; index < strips.total; index += kWidth) {
-      Strip some[kWidth];
-      NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) some[s] =
-          strips[Least(index + s, strips.total - 1)];
-      if (some[0].input_offset >= 0 && some[kWidth - 1].input_offset <= last_inside) {
-        Walk<Arithmetic, kSize, kStride, false>(args, strips.pattern, some, first, rows, weights_at,
+    ForEachFew<Arithmetic, kWidth>(args, strips, [&](const Strip(&few)[kWidth], auto at_edge) {
+      Walk<Arithmetic, kSize, kStride, at_edge>(args, strips.pattern, few, first, rows, weights_at,
                                                 finish);
-      } else {
-        Walk<Arithmetic, kSize, kStride, true>(args, strips.pattern, some, first, rows, weights_at,
-                                               finish);
-      }
-    }
+    });
   }
 }
 
-// kRows output rows of a strip, for a filter of any shape.
-template <typename Arithmetic, int kRows>
-HWY_INLINE void AnyFilterRows(const DepthwiseArgs& args, const std::byte* pattern,
-                              const Strip& strip, int64_t first) {
+// One output row of kWidth strips, for a filter of any shape.
+template <typename Arithmetic, bool kAtEdge, int kWidth>
+HWY_INLINE void AnyFilterRow(const DepthwiseArgs& args, const std::byte* pattern,
+                             const Strip (&strips)[kWidth], int64_t row) {
   using Tag = typename Arithmetic::Tag;
   using T = hn::TFromD<Tag>;
   constexpr int kGroupTaps = Arithmetic::kGroupTaps;
   const auto padding = Arithmetic::Padding(args);
   const int64_t groups = (args.taps_x + kGroupTaps - 1) / kGroupTaps;
-  typename Arithmetic::Sums sums[kRows];
-  NNFERRY_UNROLL for (auto& row_sums : sums) row_sums = Arithmetic::Bias(pattern);
-  for (int64_t group = 0; group < groups; ++group) {
-    int64_t offsets[kGroupTaps];
-    EdgeLoader<Tag> edges[kGroupTaps];
-    NNFERRY_UNROLL for (int i = 0; i < kGroupTaps; ++i) {
-      offsets[i] =
-          strip.input_offset + Least(group * kGroupTaps + i, args.taps_x - 1) * args.tap_step;
-      edges[i] = EdgeLoader<Tag>(offsets[i], args.input_length);
-    }
-    for (int64_t tap_y = 0; tap_y < args.taps_y; ++tap_y) {
+  typename Arithmetic::Sums sums[kWidth];
+  NNFERRY_UNROLL for (auto& strip_sums : sums) strip_sums = Arithmetic::Bias(pattern);
+  const auto add_filter_row = [&](int64_t tap_y, const auto& load) {
+    for (int64_t group = 0; group < groups; ++group) {
       const auto weights = Arithmetic::LoadWeights(pattern, tap_y * groups + group);
-      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
-        const int64_t row = args.first_row + (first + r) * args.stride_y + tap_y * args.dilation_y;
-        const bool is_inside = row >= 0 && row < args.input_rows;
-        hn::Vec<Tag> taps[kGroupTaps];
-        NNFERRY_UNROLL for (int i = 0; i < kGroupTaps; ++i) {
-          taps[i] = is_inside ? edges[i].Load(args, Row<T>(args.input, row) + offsets[i], padding)
-                              : padding;
-        }
-        Arithmetic::Add(sums[r], Arithmetic::Prepare([&](int i) { return taps[i]; }), weights);
+      NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+        const auto tap = [&](int i) {
+          return load(strips[s].input_offset +
+                      Least(group * kGroupTaps + i, args.taps_x - 1) * args.tap_step);
+        };
+        Arithmetic::Add(sums[s], Arithmetic::Prepare(tap), weights);
       }
     }
+  };
+  for (int64_t tap_y = 0; tap_y < args.taps_y; ++tap_y) {
+    const int64_t input_row = args.first_row + row * args.stride_y + tap_y * args.dilation_y;
+    if (input_row < 0 || input_row >= args.input_rows) {
+      add_filter_row(tap_y, [&](int64_t /*offset*/) { return padding; });
+      continue;
+    }
+    add_filter_row(tap_y, [&](int64_t offset) {
+      return LoadTap<kAtEdge>(args, Row<T>(args.input, input_row) + offset,
+                              Inside<Tag>(offset, args.input_length), padding);
+    });
   }
   const typename Arithmetic::Finisher finish(args.epilogue, pattern);
-  NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
-    StoreFirst(finish(sums[r]), Tag(), Row<T>(args.output, first + r) + strip.output_offset,
-               strip.count);
+  NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+    StoreFirst(finish(sums[s]), Tag(), Row<T>(args.output, row) + strips[s].output_offset,
+               strips[s].count);
   }
 }
 
 template <typename Arithmetic>
-HWY_NOINLINE HWY_FLATTEN void AnyFilter(const DepthwiseArgs& args, const Strips strips) {
-  // Float sums are one vector each, and need several rows to hide the latency of the multiplier.
-  constexpr int kRows = Arithmetic::kGroupTaps == 1 ? 4 : 1;
-  for (int64_t index = 0; index < strips.total; ++index) {
-    int64_t row = 0;
-    for (; kRows > 1 && row + kRows <= args.output_rows; row += kRows) {
-      AnyFilterRows<Arithmetic, kRows>(args, strips.pattern, strips[index], row);
-    }
-    for (; row < args.output_rows; ++row) {
-      AnyFilterRows<Arithmetic, 1>(args, strips.pattern, strips[index], row);
-    }
-  }
+HWY_NOINLINE HWY_FLATTEN void AnyFilter(const DepthwiseArgs args, const Strips strips) {
+  // Float sums are one vector each, and it takes several to hide the latency of the multiplier.
+  constexpr int kWidth = Arithmetic::kGroupTaps == 1 ? 4 : 1;
+  ForEachFew<Arithmetic, kWidth>(args, strips, [&](const Strip(&few)[kWidth], auto at_edge) {
+    for (int64_t row = 0; row < args.output_rows; ++row)
+      AnyFilterRow<Arithmetic, at_edge>(args, strips.pattern, few, row);
+  });
 }
 
 template <typename Arithmetic>

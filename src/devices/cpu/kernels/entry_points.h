@@ -22,6 +22,8 @@ void Quantize(const ByteOutput& bytes, Source input, Target output, Extent exten
 void Dequantize(const ByteInput& bytes, Source input, Target output, Extent extent);
 
 void Softmax(float beta, Source input, Target output, Extent extent);
+void SoftmaxBytes(const int32_t* exponentials, const ByteOutput& bytes, Source input, Target output,
+                  Extent extent, int32_t* scratch);
 void LayerNorm(float epsilon, const float* scale, const float* offset, Source input, Target output,
                Extent extent);
 void Range(Source input, Extent extent, Bounds* bounds);
@@ -38,6 +40,6 @@ void BlendRows(const float* first, const float* second, float weight, int32_t ze
                Target output, Extent extent);
 
 void Copy(Source input, const int32_t* row_offsets, Target output, Extent extent);
-void Transpose(Source input, Target output, Extent extent);
+void Transpose(int64_t element_bytes, Source input, Target output, Extent extent);
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

@@ -258,6 +258,9 @@ struct Kernels {
   void (*dequantize)(const ByteInput& bytes, Source input, Target output, Extent extent);
 
   void (*softmax)(float beta, Source input, Target output, Extent extent);
+  // As QuantizedSoftmax does it, with its table. `scratch` has room for a row.
+  void (*softmax_bytes)(const int32_t* exponentials, const ByteOutput& bytes, Source input,
+                        Target output, Extent extent, int32_t* scratch);
   void (*layer_norm)(float epsilon, const float* scale, const float* offset, Source input,
                      Target output, Extent extent);
   // Each row's least and greatest value, or zero where that lies further out.
@@ -280,8 +283,8 @@ struct Kernels {
 
   // The columns are bytes. `row_offsets`, if set, replace multiples of the input's pitch.
   void (*copy)(Source input, const int32_t* row_offsets, Target output, Extent extent);
-  // Of 32-bit words. The extent is the input's.
-  void (*transpose)(Source input, Target output, Extent extent);
+  // Of bytes or of 32-bit words. The extent is the input's.
+  void (*transpose)(int64_t element_bytes, Source input, Target output, Extent extent);
 };
 
 }  // namespace nnferry::cpu

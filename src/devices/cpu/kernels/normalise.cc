@@ -1,3 +1,4 @@
+#include "devices/cpu/kernels/bytes.h"
 #include "devices/cpu/kernels/entry_points.h"
 #include "devices/cpu/kernels/math.h"
 
@@ -16,9 +17,11 @@ HWY_INLINE Floats Fold(int64_t length, Floats start, const Term& term, const Com
   Floats totals[4] = {start, start, start, start};
   int64_t at = 0;
   for (; at + 4 * kLanes <= length; at += 4 * kLanes) {
-    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) totals[i] = combine(term(at + i * kLanes, Whole<kLanes>()), totals[i]);
+    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) totals[i] =
+        combine(term(at + i * kLanes, Whole<kLanes>()), totals[i]);
   }
-  for (; at < length; at += kLanes) totals[0] = combine(term(at, Least(kLanes, length - at)), totals[0]);
+  for (; at < length; at += kLanes)
+    totals[0] = combine(term(at, Least(kLanes, length - at)), totals[0]);
   return combine(combine(totals[0], totals[1]), combine(totals[2], totals[3]));
 }
 
@@ -26,7 +29,8 @@ HWY_INLINE Floats Fold(int64_t length, Floats start, const Term& term, const Com
 template <typename Term>
 HWY_INLINE Floats SumOverRow(int64_t length, const Term& term) {
   const auto kept = [&](int64_t at, auto count) { return KeepFirst(term(at, count), count); };
-  return hn::SumOfLanes(kF32, Fold(length, hn::Zero(kF32), kept, [](Floats a, Floats b) { return a + b; }));
+  return hn::SumOfLanes(
+      kF32, Fold(length, hn::Zero(kF32), kept, [](Floats a, Floats b) { return a + b; }));
 }
 
 // The lanes from `count` on repeat the first value, which changes no extreme.
@@ -36,8 +40,8 @@ HWY_INLINE Floats LoadForExtremes(const float* from, Count count) {
   return count == kLanes ? values : hn::IfThenElse(hn::FirstN(kF32, count), values, Splat(*from));
 }
 
-// Each pass over a row ends in a slow reduction across lanes. Making a pass over several rows before
-// the next lets those overlap. A pass(row, a, b) may read and set two values for its row.
+// Each pass over a row ends in a slow reduction across lanes. Making a pass over several rows
+// before the next lets those overlap. A pass(row, a, b) may read and set two values for its row.
 template <typename... Passes>
 HWY_INLINE void InPasses(int64_t rows, const Passes&... passes) {
   constexpr int64_t kBlock = 8;
@@ -56,7 +60,9 @@ HWY_INLINE void InPasses(int64_t rows, const Passes&... passes) {
 HWY_FLATTEN void Softmax(float beta, Source input, Target output, Extent extent) {
   const int64_t length = extent.columns;
   const auto find_peak = [&](int64_t row, Floats& peak, Floats& /*share*/) {
-    const auto load = [&](int64_t at, auto count) { return LoadForExtremes(Row<float>(input, row) + at, count); };
+    const auto load = [&](int64_t at, auto count) {
+      return LoadForExtremes(Row<float>(input, row) + at, count);
+    };
     peak = hn::MaxOfLanes(kF32, Fold(length, Splat(-kInfinity), load, Larger));
   };
   const auto exponentiate = [&](int64_t row, Floats peak, Floats& share) {
@@ -75,11 +81,34 @@ HWY_FLATTEN void Softmax(float beta, Source input, Target output, Extent extent)
   InPasses(extent.rows, find_peak, exponentiate, divide);
 }
 
+HWY_FLATTEN void SoftmaxBytes(const int32_t* exponentials, const ByteOutput& bytes, Source input,
+                              Target output, Extent extent, int32_t* scratch) {
+  const BytePacker packer(bytes);
+  for (int64_t row = 0; row < extent.rows; ++row) {
+    const auto* from = Row<uint8_t>(input, row);
+    Bytes greatest = hn::Zero(kU8);
+    ForEachVector<kVectorBytes>(extent.columns, [&](int64_t at, auto count) {
+      greatest = hn::Max(greatest, LoadFirst(kU8, from + at, count));
+    });
+    // Scalar loads are as quick as a gather, and on some processors much quicker.
+    const int32_t* by_value = exponentials + hn::GetLane(GreatestByte(greatest));
+    int64_t sum = 0;
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < extent.columns; ++i) sum += scratch[i] =
+        *(by_value - from[i]);
+    const Floats multiplier = Splat(bytes.inverse_scale / static_cast<float>(sum));
+    packer.StoreRow(Row<uint8_t>(output, row), extent.columns, [&](int64_t at, auto count) {
+      return hn::ConvertTo(kF32, LoadFirst(kI32, scratch + at, count)) * multiplier;
+    });
+  }
+}
+
 HWY_FLATTEN void LayerNorm(float epsilon, const float* scale, const float* offset, Source input,
                            Target output, Extent extent) {
   const int64_t length = extent.columns;
   const Floats share = Splat(1.0F / static_cast<float>(length));
-  const auto load = [&](int64_t row, int64_t at, auto count) { return LoadFirst(kF32, Row<float>(input, row) + at, count); };
+  const auto load = [&](int64_t row, int64_t at, auto count) {
+    return LoadFirst(kF32, Row<float>(input, row) + at, count);
+  };
   const auto find_mean = [&](int64_t row, Floats& mean, Floats& /*gain*/) {
     mean = share * SumOverRow(length, [&](int64_t at, auto count) { return load(row, at, count); });
   };
@@ -92,8 +121,9 @@ HWY_FLATTEN void LayerNorm(float epsilon, const float* scale, const float* offse
   };
   const auto normalise = [&](int64_t row, Floats mean, Floats gain) {
     ForEachVector(length, [&](int64_t at, auto count) {
-      const Floats value = hn::MulAdd((load(row, at, count) - mean) * gain, LoadFirst(kF32, scale + at, count),
-                                      LoadFirst(kF32, offset + at, count));
+      const Floats value =
+          hn::MulAdd((load(row, at, count) - mean) * gain, LoadFirst(kF32, scale + at, count),
+                     LoadFirst(kF32, offset + at, count));
       StoreFirst(value, kF32, Row<float>(output, row) + at, count);
     });
   };
@@ -102,9 +132,12 @@ HWY_FLATTEN void LayerNorm(float epsilon, const float* scale, const float* offse
 
 HWY_FLATTEN void Range(Source input, Extent extent, Bounds* bounds) {
   for (int64_t row = 0; row < extent.rows; ++row) {
-    const auto load = [&](int64_t at, auto count) { return LoadFirst(kF32, Row<float>(input, row) + at, count); };
-    bounds[row] = {hn::GetLane(hn::MinOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Smaller))),
-                   hn::GetLane(hn::MaxOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Larger)))};
+    const auto load = [&](int64_t at, auto count) {
+      return LoadFirst(kF32, Row<float>(input, row) + at, count);
+    };
+    bounds[row] = {
+        hn::GetLane(hn::MinOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Smaller))),
+        hn::GetLane(hn::MaxOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Larger)))};
   }
 }
 

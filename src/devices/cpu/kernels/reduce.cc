@@ -70,26 +70,35 @@ class ByteSummer {
   int32_t zero_point_;
 };
 
-class ByteMaximiser {
+template <Reduction kReduction>
+class ByteExtreme {
  public:
   using T = uint8_t;
   using Tag = hn::ScalableTag<uint8_t>;
 
-  explicit ByteMaximiser(const ReduceArgs& args) : output_(args.output) {}
+  explicit ByteExtreme(const ReduceArgs& args) : output_(args.output) {}
 
-  HWY_INLINE Bytes Start() const { return hn::Set(kU8, static_cast<uint8_t>(output_.min)); }
+  static HWY_INLINE Bytes Start() { return hn::Set(kU8, kIsMax ? 0 : 255); }
   template <typename Count>
   static HWY_INLINE Bytes Load(const T* from, Count count) {
     return LoadFirst(kU8, from, count);
   }
-  static HWY_INLINE Bytes Combine(Bytes total, Bytes value) { return hn::Max(total, value); }
+  static HWY_INLINE Bytes Combine(Bytes total, Bytes value) {
+    return kIsMax ? hn::Max(total, value) : hn::Min(total, value);
+  }
+  static HWY_INLINE Bytes CombineLanes(Bytes total) {
+    return GreatestByte(total ^ Start()) ^ Start();
+  }
   template <typename Count>
   HWY_INLINE void Store(Bytes total, int64_t /*terms*/, float /*multiplier*/, T* to,
                         Count count) const {
-    StoreFirst(hn::Min(total, hn::Set(kU8, static_cast<uint8_t>(output_.max))), kU8, to, count);
+    const auto bound = [](int32_t value) { return hn::Set(kU8, static_cast<uint8_t>(value)); };
+    StoreFirst(hn::Min(hn::Max(total, bound(output_.min)), bound(output_.max)), kU8, to, count);
   }
 
  private:
+  static constexpr bool kIsMax = kReduction == Reduction::kMax;
+
   ByteOutput output_;
 };
 
@@ -99,23 +108,37 @@ constexpr int64_t kWidth = hn::MaxLanes(typename Reducer::Tag());
 template <typename Reducer>
 HWY_NOINLINE HWY_FLATTEN void PoolRow(const Reducer reducer, const PoolArgs args, Target output) {
   using T = typename Reducer::T;
-  const auto [height, width] = args.input_pixels;
-  for (int64_t x = 0; x < args.output_width; ++x) {
-    const int64_t start = x * args.stride - args.pad_before;
-    const int64_t left = Greatest(start, 0);
-    const int64_t right = Least(start + args.window_width, width);
-    const int64_t terms = height * (right - left);
+
+  const int64_t row_pitch = args.input_pixels.columns * args.input.pitch;
+  // Loops over a window of constant size are unrolled.
+  const auto pool = [&](int64_t x, int64_t left, auto height, auto width) {
+    const int64_t rows = height;
+    const int64_t columns = width;
+    const int64_t terms = rows * columns;
     const float multiplier = args.input_scale / (args.output_scale * static_cast<float>(terms));
     ForEachVector<kWidth<Reducer>>(args.channels, [&](int64_t channel, auto count) {
       auto total = reducer.Start();
-      for (int64_t row = 0; row < height * width; row += width) {
-        for (int64_t pixel = row + left; pixel < row + right; ++pixel) {
-          total =
-              Reducer::Combine(total, Reducer::Load(Row<T>(args.input, pixel) + channel, count));
+      _Pragma("GCC unroll 3") for (int64_t y = 0; y < rows; ++y) {
+        const Source row{args.input.data + y * row_pitch, args.input.pitch};
+        _Pragma("GCC unroll 3") for (int64_t i = 0; i < columns; ++i) {
+          total = Reducer::Combine(total, Reducer::Load(Row<T>(row, left + i) + channel, count));
         }
       }
       reducer.Store(total, terms, multiplier, Row<T>(output, x) + channel, count);
     });
+  };
+  for (int64_t x = 0; x < args.output_width; ++x) {
+    const int64_t start = x * args.stride - args.pad_before;
+    const int64_t left = Greatest(start, 0);
+    const int64_t width = Least(start + args.window_width, args.input_pixels.columns) - left;
+    const int64_t height = args.input_pixels.rows;
+    if (height == 2 && width == 2) {
+      pool(x, left, Whole<2>(), Whole<2>());
+    } else if (height == 3 && width == 3) {
+      pool(x, left, Whole<3>(), Whole<3>());
+    } else {
+      pool(x, left, height, width);
+    }
   }
 }
 
@@ -149,43 +172,37 @@ template <typename Reducer>
 HWY_NOINLINE HWY_FLATTEN void Rows(const Reducer reducer, float multiplier, Source input,
                                    Extent extent, std::byte* output) {
   using T = typename Reducer::T;
-  const int64_t whole = extent.columns / kLanes;
-  const int64_t rest = extent.columns % kLanes;
+  const int64_t whole = extent.columns / kWidth<Reducer>;
+  const int64_t rest = extent.columns % kWidth<Reducer>;
   for (int64_t row = 0; row < extent.rows; ++row) {
     const T* from = Row<T>(input, row);
     auto total = CombineAll(reducer, whole, [&](int64_t vector) {
-      return Reducer::Load(from + vector * kLanes, Whole<kLanes>());
+      return Reducer::Load(from + vector * kWidth<Reducer>, Whole<kWidth<Reducer>>());
     });
     if (rest > 0) {
-      total = hn::IfThenElse(hn::FirstN(typename Reducer::Tag(), rest),
-                             Reducer::Combine(total, Reducer::Load(from + whole * kLanes, rest)),
-                             total);
+      total = hn::IfThenElse(
+          hn::FirstN(typename Reducer::Tag(), rest),
+          Reducer::Combine(total, Reducer::Load(from + whole * kWidth<Reducer>, rest)), total);
     }
     reducer.Store(Reducer::CombineLanes(total), extent.columns, multiplier,
                   reinterpret_cast<T*>(output) + row, int64_t{1});
   }
 }
 
-// Bytes are summed here: the pool alone takes their maximum.
 template <typename Body>
 void WithReducer(const ReduceArgs& args, const Body& body) {
-  if (args.quantized) return body(ByteSummer(args));
-  switch (args.reduction) {
-    case Reduction::kSum:
-      return body(FloatReducer<Reduction::kSum>(args));
-    case Reduction::kMax:
-      return body(FloatReducer<Reduction::kMax>(args));
-    case Reduction::kMin:
-      return body(FloatReducer<Reduction::kMin>(args));
-  }
+  constexpr Reduction kMax = Reduction::kMax;
+  constexpr Reduction kMin = Reduction::kMin;
+  if (args.reduction == kMax)
+    return args.quantized ? body(ByteExtreme<kMax>(args)) : body(FloatReducer<kMax>(args));
+  if (args.reduction == kMin)
+    return args.quantized ? body(ByteExtreme<kMin>(args)) : body(FloatReducer<kMin>(args));
+  return args.quantized ? body(ByteSummer(args)) : body(FloatReducer<Reduction::kSum>(args));
 }
 
 }  // namespace
 
 void Pool(const PoolArgs& args, Target output) {
-  if (args.reduce.quantized && args.reduce.reduction == Reduction::kMax) {
-    return PoolRow(ByteMaximiser(args.reduce), args, output);
-  }
   WithReducer(args.reduce, [&](const auto& reducer) { PoolRow(reducer, args, output); });
 }
 

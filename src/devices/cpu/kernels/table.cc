@@ -25,6 +25,7 @@ extern const Kernels kKernels = {
     .quantize = Quantize,
     .dequantize = Dequantize,
     .softmax = Softmax,
+    .softmax_bytes = SoftmaxBytes,
     .layer_norm = LayerNorm,
     .range = Range,
     .pool = Pool,

@@ -141,6 +141,14 @@ HWY_API Ints LoadWidened(const uint8_t* from, Count count) {
   return hn::PromoteTo(kI32, LoadFirst(kNarrow, from, count));
 }
 
+// The greatest byte, in every lane.
+HWY_API Bytes GreatestByte(Bytes bytes) {
+  bytes = hn::Max(bytes, hn::BitCast(kU8, hn::ShiftRight<16>(hn::BitCast(kI32, bytes))));
+  bytes = hn::Max(bytes, hn::BitCast(kU8, hn::ShiftRight<8>(hn::BitCast(kI32, bytes))));
+  const Ints greatest = hn::MaxOfLanes(kI32, hn::BitCast(kI32, bytes) & hn::Set(kI32, 0xFF));
+  return hn::BitCast(kU8, greatest * hn::Set(kI32, 0x01010101));
+}
+
 // Transposes each 4 by 4 block of 32-bit lanes that lies across the four vectors.
 HWY_API void TransposeBlocks(Ints (&rows)[4]) {
   const hn::ScalableTag<int64_t> pairs;
