@@ -63,6 +63,12 @@ Normalization ToStored(const TensorDescription& input, Normalization given, size
   Normalization stored{PerChannel("--mean", given.mean, channels, 0),
                        PerChannel("--std", given.std, channels, 1)};
   for (size_t channel = 0; channel < channels; ++channel) {
+    const auto is_fraction = [](double value) { return value > 0 && value < 1; };
+    if (is_fraction(stored.mean[channel]) && is_fraction(stored.std[channel])) {
+      Fail(
+          "--mean and --std apply to pixels from 0 to 255, but these look meant for 0 to 1: "
+          "multiply them by 255");
+    }
     if (quantize) {
       stored.std[channel] *= input.scales.front();
       stored.mean[channel] -= input.zero_points.front() * stored.std[channel];

@@ -54,8 +54,9 @@ constexpr Entry kEntries[] = {
      ParseThreads},
     {{"allow_fp16", "Lets a device compute float32 models in float16: true or false"},
      ParseMember<&Options::allow_fp16>},
-    {{"low_memory", "Forgoes faster kernels whose weights take more memory: true or false"}, ParseMember<&Options::low_memory>},
- {{"require_full_delegation", "Fails rather than leave a node to the host: true or false"},
+    {{"low_memory", "Forgoes faster kernels whose weights take more memory: true or false"},
+     ParseMember<&Options::low_memory>},
+    {{"require_full_delegation", "Fails rather than leave a node to the host: true or false"},
      ParseMember<&Options::require_full_delegation>},
 };
 

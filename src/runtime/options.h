@@ -14,7 +14,7 @@ struct Options {
   int num_threads = 0;  // 0 means AvailableProcessors().
   bool allow_fp16 = false;
   bool low_memory = false;
- bool require_full_delegation = false;
+  bool require_full_delegation = false;
 };
 
 struct OptionInfo {

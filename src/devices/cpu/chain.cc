@@ -37,6 +37,16 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_;
 };
 
+// Whether the rows that `reader` asks for are whole rows of one image to each layer before it.
+// Layers in between may have regrouped the axes.
+bool SharesImages(const std::vector<std::unique_ptr<Layer>>& layers, const Layer& reader) {
+  const auto writer = std::find_if(layers.rbegin(), layers.rend(),
+                                   [](const auto& layer) { return layer->image_pixels != 0; });
+  const auto [height, width] = reader.input_image;
+  return reader.image_pixels == 0 || writer == layers.rend() ||
+         ((*writer)->row_pixels == width && (*writer)->image_pixels == height * width);
+}
+
 class ChainStep final : public Step {
  public:
   ChainStep(const Context& context, const Views& views,
@@ -264,7 +274,7 @@ class ChainStep final : public Step {
 bool Chain::Append(const Context& context, std::unique_ptr<Layer>& next) {
   const Layer& last = *layers_.back();
   if (layers_.size() == kMostLayers || next->prologue ||
-      last.output.pixel_bytes != next->input.pixel_bytes) {
+      last.output.pixel_bytes != next->input.pixel_bytes || !SharesImages(layers_, *next)) {
     return false;
   }
   if (!next->is_elementwise) {

@@ -18,8 +18,9 @@ class RangeStep final : public Step {
 
   Status Run(const Frame& frame) const override {
     const int64_t size = shape_.Product(1, 4);
-    kernels_.range({frame.Data(tensors[0]), size * 4}, {shape_[0], size}, reinterpret_cast<Bounds*>(frame.Data(tensors[1])));
-return {};
+    kernels_.range({frame.Data(tensors[0]), size * 4}, {shape_[0], size},
+                   reinterpret_cast<Bounds*>(frame.Data(tensors[1])));
+    return {};
   }
 
  private:
@@ -58,8 +59,10 @@ class ConvLayer final : public WindowLayer {
     const int64_t band_bytes =
         std::clamp<int64_t>(4 * weight_bytes, 24 << 10, context.l2_bytes / 2);
     const int64_t written = weight_bytes > context.l2_bytes / 2 ? 0 : output.pixel_bytes;
-    band_pixels =
-        std::max<int64_t>(48, band_bytes / (input.pixel_bytes * y_.stride * x_.stride + written));
+    band_pixels = std::max<int64_t>(
+        48, band_bytes /
+                (input.pixel_bytes * std::min(y_.stride, y_.input) * std::min(x_.stride, x_.input) +
+                 written));
   }
 
   bool Absorb(const Context& context, const Node& node) override {
@@ -119,7 +122,7 @@ class ConvLayer final : public WindowLayer {
     };
     const bool padded = is_padded(y_) || is_padded(x_);
     const int64_t segment_bytes = group_channels_ * taps_per_segment_ * element_bytes_;
-    is_pointwise_ = !padded && y_.taps * x_.taps * y_.stride * x_.stride == 1 && !prologue;
+    is_pointwise_ = !padded && std::max({y_.taps, x_.taps, y_.stride, x_.stride}) == 1 && !prologue;
     is_staged_ = padded || is_dynamic_ || segment_bytes % 4 != 0;
     if (is_pointwise_) {
       image_pixels = 0;
@@ -220,7 +223,7 @@ class ConvLayer final : public WindowLayer {
                           {staged.data + (first + i) * staged.pitch, 0}, {1, input_channels_});
       }
     }
-return {staged.data, staged.pitch};
+    return {staged.data, staged.pitch};
   }
 
   int64_t groups_;

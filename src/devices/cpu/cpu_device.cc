@@ -34,7 +34,11 @@ class CpuDevice final : public Device {
     const int available = AvailableProcessors();
     const int threads =
         options.num_threads > 0 ? std::min(options.num_threads, available) : available;
-    return cpu::Compile({.kernels = kernels_, .threads = threads, .l2_bytes = cpu::L2CacheBytes(), .low_memory = options.low_memory}, std::move(graph), weights);
+    return cpu::Compile({.kernels = kernels_,
+                         .threads = threads,
+                         .l2_bytes = cpu::L2CacheBytes(),
+                         .low_memory = options.low_memory},
+                        std::move(graph), weights);
   }
 
  private:

@@ -127,7 +127,7 @@ class DepthwiseLayer final : public WindowLayer {
     constexpr int64_t kMostPatterns = 32;
     const int64_t row_period = channels / std::gcd(channels, width);
     // Pixels far narrower than a vector are best all computed, and then picked by the stride.
-    picks_pixels_ = x_.stride > 1 && 2 * x_.stride * channels <= width;
+    picks_pixels_ = x_.stride > 1 && x_.stride <= width / 2 / channels;
     const bool by_row = picks_pixels_ || (x_.stride == 1 && row_period <= kMostPatterns);
     const int64_t run_length = by_row ? ((x_.output - 1) * x_.stride + 1) * channels : channels;
     args_ = {.quantized = quantized,

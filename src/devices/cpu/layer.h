@@ -73,6 +73,8 @@ class Layer {
   // If set, a band lies within one image, and is made of whole rows.
   int64_t image_pixels = 0;
   int64_t row_pixels = 1;
+  // The image that such a layer reads.
+  Extent input_image{};
   // If set, a job may cover any multiple of this many channels.
   int64_t channel_block = 0;
   // The size of band that suits the layer, if it has a preference.

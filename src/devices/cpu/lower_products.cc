@@ -128,8 +128,10 @@ void SplitIntoPhases(Rewriter& rewriter, Node& node, const TransposeConv& op,
   const Shape result = rewriter.shape(node.outputs[0]);
   const Shape whole{result[0], y.length * y.count, x.length * x.count, result[3]};
   // Strides far longer than the filter would make it mostly zeros.
-  constexpr int64_t kLongestStride = 64;
-  if (std::max(y.count, x.count) > kLongestStride || !whole.Validate()) return;
+  constexpr int64_t kMostGrowth = 4;
+  if (y.count * y.taps > kMostGrowth * geometry.y.taps ||
+      x.count * x.taps > kMostGrowth * geometry.x.taps || !whole.Validate())
+    return;
 
   const int64_t phases = y.count * x.count;
   std::vector<TensorId> inputs = {node.inputs[0],

@@ -13,6 +13,7 @@ WindowLayer::WindowLayer(const Context& context, const Node& node, std::string k
       x_(x) {
   image_pixels = y.output * x.output;
   row_pixels = x.output;
+  input_image = {y.input, x.input};
 }
 
 BandRows WindowLayer::RowsOf(Interval band) const {
@@ -59,6 +60,7 @@ std::optional<ConvGeometry> KernelConvGeometry(const Context& context, const Nod
   }
   const ConvGeometry geometry =
       conv->Geometry(context.shape(node.inputs[0]), context.shape(node.inputs[1])).value();
+
   const auto& [batch, y, x, groups, input_channels, output_channels] = geometry;
   const double padded_bytes = static_cast<double>(y.Span(y.output)) *
                               static_cast<double>(std::max(x.Span(x.output), x.input)) *

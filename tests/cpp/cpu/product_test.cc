@@ -67,6 +67,16 @@ TEST(CpuConv, PaddingWiderThanTheFilter) {
   });
 }
 
+TEST(CpuConv, StridesFarPastTheImage) {
+  ExpectMatchesReference(12, {"gemm", "depthwise"}, [](Case& c) {
+    const WindowAxis axis{.stride = c.OneOf<int64_t>({1 << 30, kMaxElements}),
+                          .pad_same = c.Chance()};
+    const bool depthwise = c.Chance();
+    return Convolve(c, c.AnyDataType(), {axis, axis},
+                    depthwise ? Shape{4, 3, 3, 1} : Shape{128, 1, 1, 256}, depthwise ? 4 : 1);
+  });
+}
+
 TEST(CpuConv, Winograd) {
   ExpectMatchesReference(30, {"winograd_input"}, [](Case& c) -> Ids {
     const Shape filter{c.Channels(), 3, 3, c.Between(16, 40)};

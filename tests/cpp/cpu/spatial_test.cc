@@ -1,4 +1,7 @@
+#include <cmath>
+
 #include "cpu/harness.h"
+#include "ops/binary.h"
 #include "ops/pool.h"
 #include "ops/reduce.h"
 #include "ops/resize.h"
@@ -50,6 +53,29 @@ TEST(CpuArgReduce, AnyAxis) {
     const TensorId x = AnyTensor(c);
     const ArgReduce op(c.OneOf({ArgReduce::Kind::kMax, ArgReduce::Kind::kMin}));
     return {c.Add(op, {x, c.Ints({c.OneOf({0, 1, 2, 3, 3, 3})})}, c.OneOf({kInt32, kInt64}))};
+  });
+}
+
+TEST(CpuArgReduce, SkipsNan) {
+  ExpectMatchesReference(60, {"locate_in_columns", "locate_in_rows"}, [](Case& c) -> Ids {
+    const Shape shape{c.Between(1, 4), c.Between(1, 20)};
+    std::vector<double> values(shape.elements());
+    for (double& value : values) value = c.OneOf<double>({NAN, NAN, NAN, INFINITY, -INFINITY, 0});
+    const TensorId x = c.Add(Binary(Binary::Kind::kAdd),
+                             {c.Input(kFloat32, shape), c.Constant(kFloat32, shape, values)});
+    const ArgReduce op(c.OneOf({ArgReduce::Kind::kMax, ArgReduce::Kind::kMin}));
+    return {c.Add(op, {x, c.Ints({c.OneOf({0, 1})})}, kInt32)};
+  });
+}
+
+TEST(CpuPool, AfterItsImagesAreRegrouped) {
+  ExpectMatchesReference(4, {"pool"}, [](Case& c) -> Ids {
+    const WindowAxis same{.pad_same = true};
+    const Pool pool(Pool::Kind::kMax, 3, 3, {same, same});
+    const TensorId columns = c.Add(pool, {c.Input(kFloat32, {120, c.Between(120, 130), 1, 1})});
+    const TensorId wider =
+        c.Add(Binary(Binary::Kind::kAdd), {columns, c.Random(kFloat32, {1, 1, 1, 1, 1})});
+    return {c.Add(pool, {c.Add(Reduce(Reduce::Kind::kSum, false), {wider, c.Ints({3})})})};
   });
 }
 

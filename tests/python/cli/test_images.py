@@ -125,6 +125,7 @@ def test_mean_and_std(nnferry, type, flags, expected):
         (encoded(smooth(8, 6), "BMP"), (1, 6, 8, 3), [], "not .npy, PNG, JPEG or binary PPM"),
         (PNG, (1, 640), [], "shape [1, 640], which is not that of one image"),
         (PNG, (1, 6, 8, 3), ["--std", "0"], "--std cannot be 0"),
+        (PNG, (1, 6, 8, 3), ["--mean", "0.485", "--std", "0.229"], "multiply them by 255"),
         (PNG, (1, 6, 8, 3), ["--mean", "nan"], "--mean cannot be nan"),
         (PNG, (1, 6, 8, 3), ["--mean", "1,2"], "2 values, but the input has 3 channel"),
     ],

@@ -9,13 +9,14 @@ HWY_INLINE Floats Sign(const ReduceArgs& args) {
   return Splat(args.reduction == Reduction::kMin ? -1.0F : 1.0F);
 }
 
-// The first greatest value that each lane has seen, and where.
+// The first greatest value that each lane has seen, and where. Any number beats NaN.
 struct Leaders {
   Floats values;
   Ints indices = hn::Zero(kI32);
 
   HWY_INLINE void Consider(Floats candidates, Ints at) {
-    const auto wins = candidates > values;
+    const auto wins =
+        hn::Or(candidates > values, hn::AndNot(hn::IsNaN(candidates), hn::IsNaN(values)));
     values = hn::IfThenElse(wins, candidates, values);
     indices = hn::IfThenElse(hn::RebindMask(kI32, wins), at, indices);
   }
@@ -67,18 +68,22 @@ HWY_FLATTEN void LocateInColumns(const ReduceArgs& args, Source input, Extent ex
 HWY_FLATTEN void LocateInRows(const ReduceArgs& args, Source input, Extent extent,
                               int32_t* indices) {
   if (args.quantized) return LocateInByteRows(args, input, extent, indices);
+  constexpr int32_t kNone = 0x7FFFFFFF;
   const Floats sign = Sign(args);
   for (int64_t row = 0; row < extent.rows; ++row) {
     const auto* from = Row<float>(input, row);
     Leaders leaders{Splat(*from) * sign};
     ForEachVector(extent.columns, [&](int64_t at, auto count) {
-      leaders.Consider(hn::IfThenElse(hn::FirstN(kF32, count),
-                                      LoadFirst(kF32, from + at, count) * sign, Splat(-kInfinity)),
-                       hn::Iota(kI32, 0) + hn::Set(kI32, static_cast<int32_t>(at)));
+      leaders.Consider(
+          hn::IfThenElse(hn::FirstN(kF32, count), LoadFirst(kF32, from + at, count) * sign,
+                         Splat(__builtin_nanf(""))),
+          hn::Iota(kI32, 0) + hn::Set(kI32, static_cast<int32_t>(at)));
     });
-    const auto loses = hn::RebindMask(kI32, leaders.values < hn::MaxOfLanes(kF32, leaders.values));
-    indices[row] = hn::GetLane(
-        hn::MinOfLanes(kI32, hn::IfThenElse(loses, hn::Set(kI32, 0x7FFFFFFF), leaders.indices)));
+    const Floats greatest = hn::MaxOfLanes(kF32, Larger(leaders.values, Splat(-kInfinity)));
+    const Ints firsts = hn::IfThenElse(hn::RebindMask(kI32, leaders.values == greatest),
+                                       leaders.indices, hn::Set(kI32, kNone));
+    const int32_t index = hn::GetLane(hn::MinOfLanes(kI32, firsts));
+    indices[row] = index == kNone ? 0 : index;
   }
 }
 

@@ -27,7 +27,8 @@ HWY_API Floats ExpOfModerate(Floats x) {
   const Floats power = biased - magic;
   // Without a fused multiply-add the product would be rounded, unless ln 2 comes in two parts.
   const Floats rest = HWY_NATIVE_FMA ? hn::NegMulAdd(power, Splat(0.693147182F), x)
-     : hn::NegMulAdd(power, Splat(-2.12194440e-4F), hn::NegMulAdd(power, Splat(0.693359375F), x));
+                                     : hn::NegMulAdd(power, Splat(-2.12194440e-4F),
+                                                     hn::NegMulAdd(power, Splat(0.693359375F), x));
   const Floats scale = hn::BitCast(kF32, hn::ShiftLeft<23>(hn::BitCast(kI32, biased)));
   return scale * Polynomial(rest, 0.00829029306F, 0.0418981204F, 0.166676376F, 0.499991481F,
                             0.999999706F, 1.0F);

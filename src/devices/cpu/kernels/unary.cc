@@ -76,7 +76,8 @@ void ApplyFunction(const UnaryArgs& args, Source input, Target output, Extent ex
   const auto map = [&](auto function) { Map(input, output, extent, function); };
   switch (args.kind) {
     case Kind::kIdentity:
-      return map([clamp = args.clamp](Floats x) { return Limit(x, Splat(clamp.min), Splat(clamp.max)); });
+      return map(
+          [clamp = args.clamp](Floats x) { return Limit(x, Splat(clamp.min), Splat(clamp.max)); });
     case Kind::kAbs:
       return map([](Floats x) { return hn::Abs(x); });
     case Kind::kNegate:
@@ -110,8 +111,10 @@ void ApplyFunction(const UnaryArgs& args, Source input, Target output, Extent ex
 
 void Unary(const UnaryArgs& args, Source input, Target output, Extent extent) {
   ApplyFunction(args, input, output, extent);
-  if (args.kind != UnaryArgs::Kind::kIdentity && (args.clamp.min > -kInfinity || args.clamp.max < kInfinity)) {
-    ApplyFunction({.kind = UnaryArgs::Kind::kIdentity, .clamp = args.clamp}, {output.data, output.pitch}, output, extent);
+  if (args.kind != UnaryArgs::Kind::kIdentity &&
+      (args.clamp.min > -kInfinity || args.clamp.max < kInfinity)) {
+    ApplyFunction({.kind = UnaryArgs::Kind::kIdentity, .clamp = args.clamp},
+                  {output.data, output.pitch}, output, extent);
   }
 }
 
