@@ -1,3 +1,4 @@
+
 #include "devices/cpu/chain.h"
 
 #include <algorithm>
@@ -53,7 +54,10 @@ class ChainStep final : public Step {
             std::vector<std::unique_ptr<Layer>> layers) {
     double cycles = 0;
     for (std::unique_ptr<Layer>& layer : layers) {
-      cycles += layer->cycles;
+      // Weights come from the last-level cache at best, and each thread fetches its own share.
+      constexpr double kWeightBytesPerCycle = 32;
+      cycles +=
+          std::max(layer->cycles, static_cast<double>(layer->weight_bytes) / kWeightBytesPerCycle);
       operations.push_back(std::move(layer->operation));
       if (operations.size() > 1) operations.back().kernel.insert(0, "then ");
       tensors.push_back(layer->second.id);
@@ -131,12 +135,12 @@ class ChainStep final : public Step {
     return needs;
   }
 
-  // Threads share channels where that divides more data than sharing pixels does.
+  // Sharing channels moves the whole input to every core, so the weights must far outweigh it.
   void ShareChannels() {
     channel_block_ = tail().channels;
     const bool has_few_pixels = head().pixels < workers * head().row_pixels;
     if (workers == 1 || slides_ ||
-        (!has_few_pixels && head().weight_bytes < 2 * head().pixels * head().input.pixel_bytes)) {
+        (!has_few_pixels && head().weight_bytes < 8 * head().pixels * head().input.pixel_bytes)) {
       return;
     }
     int64_t block = 1;

@@ -145,7 +145,13 @@ std::unique_ptr<Program> Compile(const Machine& machine, Graph graph, WeightCach
   MakeActivationsUnsigned(graph);
   TabulateBytes(graph);
   SimplifyMovement(graph);
-  const Context context{machine, graph, weights};
+  Context context{machine, graph, weights};
+  // A small model is quicker on one core throughout than with its data moving between several.
+  constexpr double kStepsWorthSharing = 32;
+  double cycles = 0;
+  for (const Node& node : graph.nodes)
+    cycles += CycleRoof(machine.kernels).Seconds(WorkOf(graph, node));
+  context.threads = context.ThreadsFor(cycles / kStepsWorthSharing);
   return Scheduler(context).Run();
 }
 

@@ -1,8 +1,13 @@
+
 #include "devices/cpu/context.h"
 
 #include <algorithm>
 
 namespace nnferry::cpu {
+
+Roof CycleRoof(const Kernels& kernels) {
+  return {kernels.float_rate, kernels.byte_rate, static_cast<double>(kernels.vector_bytes) / 2};
+}
 
 int Context::ThreadsFor(double cycles) const {
   return static_cast<int>(std::clamp<double>(cycles / cycles_per_thread, 1, threads));

@@ -4,6 +4,7 @@
 #include "graph/graph.h"
 #include "ops/arithmetic.h"
 #include "runtime/weight_cache.h"
+#include "runtime/work.h"
 
 namespace nnferry::cpu {
 
@@ -13,9 +14,12 @@ struct Machine {
   int threads;
   int64_t l2_bytes;
   // The least work worth another thread: handing it over, with its data, costs about a microsecond.
-  double cycles_per_thread = 12000;
+  double cycles_per_thread = 3000;
   bool low_memory = false;
 };
+
+// What one thread does in a cycle, roughly.
+Roof CycleRoof(const Kernels& kernels);
 
 // What the parts of one program are built from. They keep nothing of it but `kernels`.
 struct Context : Machine {

@@ -28,6 +28,16 @@ class RangeStep final : public Step {
   Shape shape_;
 };
 
+bool IsSinglePixel(const Sweep& sweep) {
+  return sweep.input == 1 && sweep.Span(sweep.output) == 1 && sweep.pad_before == 0;
+}
+
+// How many of a filter's taps read one unbroken stretch of the input.
+int64_t UnbrokenTaps(const ConvGeometry& geometry) {
+  const Sweep& sweep = IsSinglePixel(geometry.x) ? geometry.y : geometry.x;
+  return geometry.groups == 1 && sweep.dilation == 1 ? sweep.taps : 1;
+}
+
 // A convolution as a matrix product whose rows are output pixels. A row's input is read where it
 // lies, as one segment for each filter row or tap. Only padding, and quantising for a dynamic-range
 // product, call for a copy of the band's input.
@@ -40,7 +50,7 @@ class ConvLayer final : public WindowLayer {
         input_channels_(geometry.input_channels),
         group_channels_(input_channels_ / groups_),
         group_columns_(channels / groups_),
-        taps_per_segment_(groups_ == 1 && x_.dilation == 1 ? x_.taps : 1),
+        taps_per_segment_(UnbrokenTaps(geometry)),
         product_(context, node, group_columns_, y_.taps * x_.taps / taps_per_segment_,
                  group_channels_ * taps_per_segment_),
         is_dynamic_(product_.arithmetic() == Arithmetic::kDynamicRange),
@@ -130,10 +140,8 @@ class ConvLayer final : public WindowLayer {
     }
     input.takes_pitch = (is_pointwise_ || is_staged_) && !prologue;
     source_width_ = is_staged_ ? x_.Span(x_.output) : x_.input;
-    for (int64_t y = 0; y < y_.taps; ++y) {
-      for (int64_t x = 0; x < x_.taps; x += taps_per_segment_) {
-        segment_offsets_.push_back(Offset(y * y_.dilation, x * x_.dilation));
-      }
+    for (int64_t tap = 0; tap < y_.taps * x_.taps; tap += taps_per_segment_) {
+      segment_offsets_.push_back(Offset(tap / x_.taps * y_.dilation, tap % x_.taps * x_.dilation));
     }
   }
 
@@ -268,9 +276,11 @@ std::unique_ptr<Layer> MakeFullyConnected(const Context& context, const Node& no
 
 std::unique_ptr<Layer> MakeConvLayer(const Context& context, const Node& node) {
   const auto* mat_mul = node.As<MatMul>();
-  const std::optional<ConvGeometry> geometry = KernelConvGeometry(context, node);
+  std::optional<ConvGeometry> geometry = KernelConvGeometry(context, node);
   if ((mat_mul == nullptr && !geometry) || !ArithmeticOf(context.graph, node)) return nullptr;
   if (mat_mul != nullptr) return MakeFullyConnected(context, node, *mat_mul);
+  // A single row, as audio models have, is the same bytes as a column, which bands can divide.
+  if (IsSinglePixel(geometry->y)) std::swap(geometry->y, geometry->x);
   const Tensor& filter = context.graph[node.inputs[1]];
   return std::make_unique<ConvLayer>(context, node, *geometry, node.As<Conv>()->clamp,
                                      Weights{filter.data.data(), filter.shape->Product(1, 4), 1});

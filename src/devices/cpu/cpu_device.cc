@@ -20,9 +20,7 @@ class CpuDevice final : public Device {
 
   Result<Cost> Estimate(const Graph& graph, const Node& node) const override {
     constexpr double kCyclesPerSecond = 3e9;
-    const Roof each_cycle{kernels_.float_rate, kernels_.byte_rate,
-                          static_cast<double>(kernels_.vector_bytes) / 2};
-    return Cost{each_cycle.Seconds(WorkOf(graph, node)) / kCyclesPerSecond};
+    return Cost{cpu::CycleRoof(kernels_).Seconds(WorkOf(graph, node)) / kCyclesPerSecond};
   }
 
   std::optional<Roof> MeasureRoof() const override {

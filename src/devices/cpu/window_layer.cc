@@ -41,11 +41,13 @@ void WindowLayer::Stage(const Job& job, const BandRows& rows, const Padded& padd
   const int64_t row_bytes = padded.pixels.columns * padded.pixel_bytes;
   const int64_t width = std::clamp<int64_t>(padded.pixels.columns - x_.pad_before, 0, x_.input);
   std::byte* written = padded.data;
-  for (int64_t row = read.begin; row < read.end && width > 0; ++row) {
+  // Rows with no padding between them are copied as one.
+  const int64_t step = width == x_.input && width == padded.pixels.columns ? read.size() : 1;
+  for (int64_t row = read.begin; row < read.end && width > 0; row += step) {
     std::byte* to = padded.data + (row - top) * row_bytes + x_.pad_before * padded.pixel_bytes;
     std::memset(written, padded.fill, to - written);
-    copy(job.input.From(InputPixel(rows.image, row)), {to, padded.pixel_bytes}, width);
-    written = to + width * padded.pixel_bytes;
+    copy(job.input.From(InputPixel(rows.image, row)), {to, padded.pixel_bytes}, step * width);
+    written = to + step * width * padded.pixel_bytes;
   }
   std::memset(written, padded.fill, padded.data + padded.pixels.rows * row_bytes - written);
 }

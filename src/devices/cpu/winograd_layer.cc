@@ -120,6 +120,8 @@ class WinogradLayer final : public WindowLayer {
                   .epilogue = {.clamp = BoundsOf({})}};
     for (int64_t position = 0; position < positions(); ++position) {
       args.weights = packed_.data() + (position * sums_bytes_ + columns.begin * 4) * steps_;
+      args.next_weights =
+          position + 1 < positions() ? args.weights + sums_bytes_ * steps_ : nullptr;
       args.input = {operands.data + position * operands.pitch, operand_bytes_};
       args.output = {sums.data + position * sums.pitch, padded_columns * 4};
       kernels_.gemm(args);

@@ -50,6 +50,21 @@ TEST(CpuConv, AnyWindowAndGroups) {
                          [](Case& c) { return AnyConv(c, c.AnyDataType(), false); });
 }
 
+TEST(CpuConv, AlongOneAxis) {
+  ExpectMatchesReference(100, {"gemm"}, [](Case& c) -> Ids {
+    const int axis = c.OneOf({1, 2});
+    Shape filter{c.Channels(), 1, 1, c.Between(1, 20)};
+    Shape shape{c.Between(1, 2), 1, 1, filter[3]};
+    filter[axis] = c.Between(1, 9);
+    shape[axis] = c.Between(30, 200);
+    Window window;
+    (axis == 1 ? window.y : window.x) = c.AnyAxis(filter[axis], 4, 3);
+    const TensorId image = c.Input(c.Activation(c.AnyDataType()), shape);
+    const auto [weights, bias, output] = c.Weights(image, filter, 0, c.Chance(0.3));
+    return {c.Add(Conv(window), {image, weights, bias}, output)};
+  });
+}
+
 TEST(CpuConv, DynamicRange) {
   ExpectMatchesReference(60, {"gemm", "range", "quantize"},
                          [](Case& c) { return AnyConv(c, DataType::kFloat32, true); });

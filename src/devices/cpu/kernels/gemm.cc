@@ -27,7 +27,13 @@ struct Panel {
     const auto share = [&](int64_t some) {
       return static_cast<uint32_t>(some * kPanelColumns * 4 + rows - 1) / rows;
     };
-    ahead = weights + steps * (((columns + kLanes - 1) & -kLanes) * 4 + share(first_row));
+    const bool is_last = column + columns == args.extent.columns;
+    ahead = (is_last ? args.next_weights : weights + steps * kPanelColumns * 4);
+    if (ahead == nullptr) {
+      ahead = weights;
+      return;
+    }
+    ahead += steps * share(first_row);
     ahead_step = Least(share(block_rows / 2), 64);
   }
 

@@ -79,6 +79,7 @@ struct GemmArgs {
   int64_t steps;  // In each segment.
 
   const std::byte* weights;
+  const std::byte* next_weights;  // If set, these are fetched during the last panel.
   const void* bias;  // int32 for kQuantized, else float. Null means zeros, for kFloat alone.
 
   // Integer sums start at row_terms[row] * column_terms[column], which cancels zero points. Without
