@@ -2,23 +2,14 @@
 
 #include "graph/op.h"
 #include "ops/arithmetic.h"
+#include "ops/elementwise_kinds.h"
 
 namespace nnferry {
 
 // clamp(f(a, b)) for each pair of elements, with NumPy's broadcasting. The operands are float32,
 // plain integers, or quantised: Quantize(f(Dequantize(a), Dequantize(b))).
 struct Binary final : Op {
-  enum class Kind {
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kDivide,
-    kFloorDivide,
-    kMaximum,
-    kMinimum,
-    kSquaredDifference,
-    kPrelu,  // a >= 0 ? a : a * b
-  };
+  using Kind = BinaryKind;
 
   explicit Binary(Kind kind, Clamp clamp = {}) : kind(kind), clamp(clamp) {}
 

@@ -2,26 +2,13 @@
 
 #include "graph/op.h"
 #include "ops/arithmetic.h"
+#include "ops/elementwise_kinds.h"
 
 namespace nnferry {
 
 // clamp(f(x)) for each element. A quantised one is Quantize(f(Dequantize(x))).
 struct Unary final : Op {
-  enum class Kind {
-    kIdentity,  // With a clamp, the ReLU family.
-    kAbs,
-    kNegate,
-    kSqrt,
-    kRsqrt,
-    kExp,
-    kLogistic,
-    kTanh,
-    kGelu,
-    kGeluTanh,
-    kHardSwish,
-    kSilu,
-    kLeakyRelu,  // `alpha` is the slope below zero.
-  };
+  using Kind = UnaryKind;
 
   explicit Unary(Kind kind, Clamp clamp = {}, float alpha = 0)
       : kind(kind), clamp(clamp), alpha(alpha) {}

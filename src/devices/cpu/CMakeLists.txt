@@ -45,7 +45,8 @@ foreach(isa IN LISTS NNFERRY_ISAS)
   endif()
   set(kernels nnferry_kernels_${isa})
   add_library(${kernels} OBJECT ${kernel_sources})
-  target_include_directories(${kernels} PRIVATE ${PROJECT_BINARY_DIR}/layers/nnferry_devices_cpu
+  target_include_directories(${kernels} PRIVATE $<TARGET_PROPERTY:nnferry_devices_cpu,INCLUDE_DIRECTORIES>)
+  target_include_directories(${kernels} SYSTEM PRIVATE
                              $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
   # Optimised in every kind of build, so that no inline function is left for the linker to share
   # between instruction sets.

@@ -7,35 +7,10 @@
 namespace nnferry::cpu {
 namespace {
 
-std::optional<BinaryArgs::Kind> KernelKind(Binary::Kind kind) {
-  using From = Binary::Kind;
-  using To = BinaryArgs::Kind;
-  switch (kind) {
-    case From::kAdd:
-      return To::kAdd;
-    case From::kSubtract:
-      return To::kSubtract;
-    case From::kMultiply:
-      return To::kMultiply;
-    case From::kDivide:
-      return To::kDivide;
-    case From::kMaximum:
-      return To::kMaximum;
-    case From::kMinimum:
-      return To::kMinimum;
-    case From::kSquaredDifference:
-      return To::kSquaredDifference;
-    case From::kPrelu:
-      return To::kPrelu;
-    default:
-      return std::nullopt;
-  }
-}
-
 // Runs the kernel over stretches of pixels along which both operands step evenly.
 class BinaryLayer final : public Layer {
  public:
-  BinaryLayer(const Context& context, const Node& node, BinaryArgs::Kind kind)
+  BinaryLayer(const Context& context, const Node& node)
       : Layer(context, node, "elementwise", true),
         kernels_(context.kernels),
         element_bytes_(context.type(node.outputs[0]).element_size()) {
@@ -43,7 +18,7 @@ class BinaryLayer final : public Layer {
     const Clamp clamp = node.As<Binary>()->clamp;
 
     input = {};
-    args_ = {.kind = kind,
+    args_ = {.kind = node.As<Binary>()->kind,
              .quantized = element_bytes_ == 1,
              .clamp = BoundsOf(clamp),
              .output = ByteOutputOf(context.type(result), clamp)};
@@ -175,12 +150,11 @@ class BinaryLayer final : public Layer {
 }  // namespace
 
 std::unique_ptr<Layer> MakeBinaryLayer(const Context& context, const Node& node) {
-  const auto* binary = node.As<Binary>();
-  if (binary == nullptr || !KernelKind(binary->kind) ||
+  if (node.As<Binary>() == nullptr ||
       !AreKernelTyped(context.graph, {node.inputs[0], node.inputs[1], node.outputs[0]})) {
     return nullptr;
   }
-  return std::make_unique<BinaryLayer>(context, node, *KernelKind(binary->kind));
+  return std::make_unique<BinaryLayer>(context, node);
 }
 
 }  // namespace nnferry::cpu

@@ -29,8 +29,9 @@ class Stopwatch {
   Stopwatch(const Stopwatch&) = delete;
   Stopwatch& operator=(const Stopwatch&) = delete;
   ~Stopwatch() {
-    if (total_ != nullptr)
-      *total_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
+    if (total_ == nullptr) return;
+    const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start_;
+    *total_ += elapsed.count();
   }
 
  private:
@@ -83,6 +84,10 @@ class ChainStep final : public Step {
   }
 
   Status Run(const Frame& frame) const override {
+    if (workers == 1 && links_.size() == 1) {
+      RunLoneLayer(frame);
+      return {};
+    }
     if (workers == 1) {
       RunBands(frame, {0, std::ssize(bands_)}, {0, tail().channels}, frame.scratch);
       return {};
@@ -225,6 +230,21 @@ class ChainStep final : public Step {
     }
     held = need;
     return {kept_end, need.end};
+  }
+
+  // Without the bookkeeping of windows, which shows in layers that take a fraction of a
+  // microsecond.
+  void RunLoneLayer(const Frame& frame) const {
+    const Layer& layer = head();
+    for (const Interval& band : bands_) {
+      layer.Run({band,
+                 {0, layer.channels},
+                 {frame.Data(layer.input.id), input_pitch_, 0},
+                 {frame.Data(layer.second.id), links_[0].second_pitch, 0},
+                 {frame.Data(layer.output.id), output_pitch_, 0},
+                 frame,
+                 frame.scratch});
+    }
   }
 
   void RunBands(const Frame& frame, Interval bands, Interval channels, std::byte* scratch) const {

@@ -39,40 +39,6 @@ class MapLayer final : public Layer {
   int64_t output_bytes_;
 };
 
-UnaryArgs::Kind KernelKind(Unary::Kind kind) {
-  using From = Unary::Kind;
-  using To = UnaryArgs::Kind;
-  switch (kind) {
-    case From::kIdentity:
-      return To::kIdentity;
-    case From::kAbs:
-      return To::kAbs;
-    case From::kNegate:
-      return To::kNegate;
-    case From::kSqrt:
-      return To::kSqrt;
-    case From::kRsqrt:
-      return To::kRsqrt;
-    case From::kExp:
-      return To::kExp;
-    case From::kLogistic:
-      return To::kLogistic;
-    case From::kTanh:
-      return To::kTanh;
-    case From::kGelu:
-      return To::kGelu;
-    case From::kGeluTanh:
-      return To::kGeluTanh;
-    case From::kHardSwish:
-      return To::kHardSwish;
-    case From::kSilu:
-      return To::kSilu;
-    case From::kLeakyRelu:
-      return To::kLeakyRelu;
-  }
-  __builtin_unreachable();
-}
-
 template <typename Args>
 MapKernel Bind(void (*kernel)(const Args&, Source, Target, Extent), const Args& args) {
   return [=](Source from, Target to, Extent extent) { kernel(args, from, to, extent); };
@@ -98,8 +64,7 @@ std::unique_ptr<Layer> MakeMapLayer(const Context& context, const Node& node) {
   if (const auto* lookup = node.As<Lookup>()) return make(LookupKernel(kernels, lookup->table), 1);
   if (const auto* unary = node.As<Unary>();
       unary != nullptr && from.is_float32() && to.is_float32()) {
-    return make(
-        Bind(kernels.unary, {KernelKind(unary->kind), unary->alpha, BoundsOf(unary->clamp)}), 1.5);
+    return make(Bind(kernels.unary, {unary->kind, unary->alpha, BoundsOf(unary->clamp)}), 1.5);
   }
   if (node.As<Convert>() != nullptr && from.is_float32() && IsKernelByte(to)) {
     return make(Bind(kernels.quantize, ByteOutputOf(to)), 1);

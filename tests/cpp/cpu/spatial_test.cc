@@ -56,7 +56,7 @@ TEST(CpuArgReduce, AnyAxis) {
   });
 }
 
-TEST(CpuArgReduce, SkipsNan) {
+TEST(CpuReduce, SkipsNanAndKeepsInfinity) {
   ExpectMatchesReference(60, {"locate_in_columns", "locate_in_rows"}, [](Case& c) -> Ids {
     const Shape shape{c.Between(1, 4), c.Between(1, 20)};
     std::vector<double> values(shape.elements());
@@ -64,7 +64,9 @@ TEST(CpuArgReduce, SkipsNan) {
     const TensorId x = c.Add(Binary(Binary::Kind::kAdd),
                              {c.Input(kFloat32, shape), c.Constant(kFloat32, shape, values)});
     const ArgReduce op(c.OneOf({ArgReduce::Kind::kMax, ArgReduce::Kind::kMin}));
-    return {c.Add(op, {x, c.Ints({c.OneOf({0, 1})})}, kInt32)};
+    const Reduce extreme(c.OneOf({Reduce::Kind::kMax, Reduce::Kind::kMin}), false);
+    const TensorId axis = c.Ints({c.OneOf({0, 1})});
+    return {c.Add(op, {x, axis}, kInt32), c.Add(extreme, {x, axis})};
   });
 }
 

@@ -45,10 +45,13 @@ class BroadcastAccumulator {
       }
     };
     decltype(load_weights(0)) weights[kVectors];
-    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) weights[v] = load_weights(v);
-    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
+    NNFERRY_UNROLL
+    for (int v = 0; v < kVectors; ++v) weights[v] = load_weights(v);
+    NNFERRY_UNROLL
+    for (int r = 0; r < kRows; ++r) {
       const Sums input = BroadcastStep<Sums>(rows[r] + at);
-      NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+      NNFERRY_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
         Sums& sum = sums_[r * kVectors + v];
         if constexpr (kIsFloat) {
           sum = hn::MulAdd(input, weights[v], sum);
@@ -75,7 +78,8 @@ class ShortAccumulator : public BroadcastAccumulator<Ints, kRows, kVectors> {
 
   HWY_INLINE void AddStep(const std::byte* const (&rows)[kRows], int64_t at,
                           const std::byte* packed) {
-    NNFERRY_UNROLL for (int i = 0; i < kRows * kVectors; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i) {
       this->sums_[i] = DotPairs(this->sums_[i], BroadcastStep<Ints>(rows[i / kVectors] + at),
                                 LoadPacked<Ints>(packed, i % kVectors));
     }

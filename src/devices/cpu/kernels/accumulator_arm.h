@@ -15,7 +15,8 @@ class LaneAccumulator : public BroadcastAccumulator<Sums, kRows, kVectors> {
   HWY_INLINE void AddBlock(const std::byte* const (&rows)[kRows], int64_t at,
                            const std::byte* packed) {
     Inputs inputs[kRows];
-    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) inputs[r] = LoadInputs(rows[r] + at);
+    NNFERRY_UNROLL
+    for (int r = 0; r < kRows; ++r) inputs[r] = LoadInputs(rows[r] + at);
     AddLane<0>(inputs, packed);
     AddLane<1>(inputs, packed);
     AddLane<2>(inputs, packed);
@@ -38,11 +39,14 @@ class LaneAccumulator : public BroadcastAccumulator<Sums, kRows, kVectors> {
   template <int kLane>
   HWY_INLINE void AddLane(const Inputs (&inputs)[kRows], const std::byte* packed) {
     Sums weights[kVectors];
-    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+    NNFERRY_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
       weights[v] = LoadPacked<Sums>(packed, kLane * kVectors + v);
     }
-    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
-      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
+    NNFERRY_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
+      NNFERRY_UNROLL
+      for (int r = 0; r < kRows; ++r) {
         Sums& sum = this->sums_[r * kVectors + v];
         sum = MulAddLane<kLane>(sum, inputs[r], weights[v]);
       }
@@ -89,15 +93,18 @@ class MatrixAccumulator {
   HWY_INLINE void Add(const RowSteps& row_steps, const std::byte* packed,
                       const SecondWeights& second_weights) {
     uint8x16_t inputs[kRows / 2];
-    NNFERRY_UNROLL for (int r = 0; r < kRows; r += 2) {
+    NNFERRY_UNROLL
+    for (int r = 0; r < kRows; r += 2) {
       inputs[r / 2] = vcombine_u8(row_steps(r), row_steps(r + 1));
     }
-    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+    NNFERRY_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
       const Ints first = LoadPacked<Ints>(packed, v);
       const Ints second = second_weights(v);
       const int8x16_t columns[] = {DotWeights(hn::InterleaveLower(kI32, first, second)),
                                    DotWeights(hn::InterleaveUpper(kI32, first, second))};
-      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
+      NNFERRY_UNROLL
+      for (int r = 0; r < kRows; ++r) {
         Ints& sum = sums_[r * kVectors + v];
         sum = Ints(vusmmlaq_s32(sum.raw, inputs[r / 2], columns[r % 2]));
       }
@@ -107,7 +114,8 @@ class MatrixAccumulator {
   // From two rows of four columns to two blocks, or back.
   HWY_INLINE void SwapHalves() {
     const hn::ScalableTag<int64_t> halves;
-    NNFERRY_UNROLL for (int i = 0; i < kRows / 2 * kVectors; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kRows / 2 * kVectors; ++i) {
       Ints* const pair = sums_ + i / kVectors * 2 * kVectors + i % kVectors;
       const auto upper = hn::BitCast(halves, pair[0]);
       const auto lower = hn::BitCast(halves, pair[kVectors]);
@@ -143,7 +151,8 @@ class PairAccumulator {
   static constexpr int kBlockSteps = 1;
 
   HWY_INLINE explicit PairAccumulator(Ints (&sums)[kRows * kVectors]) : sums_(sums) {
-    NNFERRY_UNROLL for (int i = 0; i < kRows * kVectors; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i) {
       pairs_[i][0] = vzip1q_s32(sums[i].raw, vdupq_n_s32(0));
       pairs_[i][1] = vzip2q_s32(sums[i].raw, vdupq_n_s32(0));
     }
@@ -151,17 +160,20 @@ class PairAccumulator {
 
   HWY_INLINE void AddStep(const std::byte* const (&rows)[kRows], int64_t at,
                           const std::byte* packed) {
-    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
+    NNFERRY_UNROLL
+    for (int r = 0; r < kRows; ++r) {
       const int8x16_t input =
           vreinterpretq_s8_u8(LessOffset(hn::BitCast(kU8, BroadcastStep<Ints>(rows[r] + at))).raw);
       // All of a row's products come first, so that an in-order core need not wait for any.
       int16x8_t products[kVectors][2];
-      NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+      NNFERRY_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
         const int8x16_t weights = vreinterpretq_s8_s32(LoadPacked<Ints>(packed, v).raw);
         products[v][0] = vmull_s8(vget_low_s8(input), vget_low_s8(weights));
         products[v][1] = vmull_high_s8(input, weights);
       }
-      NNFERRY_UNROLL for (int i = 0; i < 2 * kVectors; ++i) {
+      NNFERRY_UNROLL
+      for (int i = 0; i < 2 * kVectors; ++i) {
         int32x4_t& pair = pairs_[r * kVectors + i / 2][i % 2];
         pair = vpadalq_s16(pair, products[i / 2][i % 2]);
       }
@@ -169,7 +181,8 @@ class PairAccumulator {
   }
 
   HWY_INLINE void Finish() {
-    NNFERRY_UNROLL for (int i = 0; i < kRows * kVectors; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i) {
       sums_[i] = Ints(vpaddq_s32(pairs_[i][0], pairs_[i][1]));
     }
   }

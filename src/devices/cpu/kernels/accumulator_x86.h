@@ -35,7 +35,8 @@ class WideningAccumulator {
   template <int kSteps>
   HWY_INLINE void Add(const std::byte* const (&rows)[kRows], int64_t at, const std::byte* packed) {
     __m128i halves[2][kRows];
-    NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
+    NNFERRY_UNROLL
+    for (int r = 0; r < kRows; ++r) {
       const __m128i bytes = kSteps == 1
                                 ? _mm_loadu_si32(rows[r] + at)
                                 : _mm_loadu_si128(reinterpret_cast<const __m128i*>(rows[r] + at));
@@ -44,17 +45,21 @@ class WideningAccumulator {
     }
     // Or the compiler would replace the loads with shuffles.
     asm("" : "+m"(halves));
-    NNFERRY_UNROLL for (int i = 0; i < 2 * kSteps; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < 2 * kSteps; ++i) {
       const int step = i / 2;
       RawInts weights[kVectors];
-      NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+      NNFERRY_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
         const EvenAndOdd both = DotWeights(LoadPacked<Ints>(packed, step * kVectors + v));
         weights[v] = i % 2 == 0 ? both.even : both.odd;
       }
-      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) {
+      NNFERRY_UNROLL
+      for (int r = 0; r < kRows; ++r) {
         const auto* row = reinterpret_cast<const std::byte*>(&halves[i % 2][r]);
         const RawInts input = Raw(BroadcastStep<Ints>(row + step * 4));
-        NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+        NNFERRY_UNROLL
+        for (int v = 0; v < kVectors; ++v) {
           sums_[r * kVectors + v] = AddHalf(sums_[r * kVectors + v], input, weights[v]);
         }
       }

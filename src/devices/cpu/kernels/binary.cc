@@ -77,7 +77,7 @@ void Dispatch(const BinaryArgs& args, Target output, Extent extent, Function fun
 
 template <typename T>
 void Run(const BinaryArgs& args, Target output, Extent extent) {
-  using Kind = BinaryArgs::Kind;
+  using Kind = BinaryKind;
   const auto either_way = [&](auto function) { Dispatch<true, T>(args, output, extent, function); };
   const auto in_order = [&](auto function) { Dispatch<false, T>(args, output, extent, function); };
   switch (args.kind) {
@@ -89,6 +89,8 @@ void Run(const BinaryArgs& args, Target output, Extent extent) {
       return either_way([](Floats a, Floats b) { return a * b; });
     case Kind::kDivide:
       return in_order([](Floats a, Floats b) { return a / b; });
+    case Kind::kFloorDivide:
+      return in_order([](Floats a, Floats b) { return hn::Floor(a / b); });
     case Kind::kMaximum:
       return either_way([](Floats a, Floats b) { return OrNan(b, Greater(b, a)); });
     case Kind::kMinimum:

@@ -42,7 +42,8 @@ class BytePacker {
     int64_t index = 0;
     for (; index + kVectorBytes <= length; index += kVectorBytes) {
       Ints four[4];
-      NNFERRY_UNROLL for (int v = 0; v < 4; ++v) {
+      NNFERRY_UNROLL
+      for (int v = 0; v < 4; ++v) {
         four[v] = RoundSaturated(steps(index + v * kLanes, Whole<kLanes>()));
       }
       hn::StoreU(InOrder(Pack(four)), kU8, row + index);

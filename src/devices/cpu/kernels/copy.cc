@@ -12,8 +12,9 @@ HWY_INLINE void CopyRows(Source input, const int32_t* row_offsets, Target output
     for (int64_t row = 0; row < rows; ++row)
       copy(Row<std::byte>(output, row), input.data + row_offsets[row]);
   } else {
-    _Pragma("GCC unroll 4") for (int64_t row = 0; row < rows; ++row)
-        copy(Row<std::byte>(output, row), Row<std::byte>(input, row));
+    _Pragma("GCC unroll 4")
+    for (int64_t row = 0; row < rows; ++row)
+      copy(Row<std::byte>(output, row), Row<std::byte>(input, row));
   }
 }
 
@@ -58,7 +59,8 @@ HWY_FLATTEN void TransposeElements(Source input, Target output, Extent extent) {
                                     : LoadWidened(from, columns);
             };
             Ints block[4];
-            NNFERRY_UNROLL for (int word = 0; word < 4; ++word) {
+            NNFERRY_UNROLL
+            for (int word = 0; word < 4; ++word) {
               block[word] = load(word * kWordRows);
               if constexpr (kWordRows == 4) {
                 block[word] |= hn::ShiftLeft<8>(load(word * 4 + 1)) |
@@ -67,7 +69,8 @@ HWY_FLATTEN void TransposeElements(Source input, Target output, Extent extent) {
               }
             }
             TransposeBlocks(block);
-            NNFERRY_UNROLL for (int c = 0; c < kLanes; ++c) {
+            NNFERRY_UNROLL
+            for (int c = 0; c < kLanes; ++c) {
               if (c >= columns) break;
               StoreFirst(hn::BitCast(piece, Piece<kLanes / 4>(block[c % 4], c / 4)), piece,
                          Row<T>(output, column + c) + band + at, rows);

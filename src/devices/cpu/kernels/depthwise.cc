@@ -1,5 +1,5 @@
+#include "devices/cpu/kernels/depthwise_arithmetic.h"
 #include "devices/cpu/kernels/entry_points.h"
-#include "devices/cpu/kernels/epilogue.h"
 
 namespace nnferry::cpu::NNFERRY_ISA {
 namespace {
@@ -49,113 +49,6 @@ HWY_INLINE hn::Vec<D> LoadTap([[maybe_unused]] const DepthwiseArgs& args, const 
 #endif
 }
 
-// The two kinds of arithmetic take the taps of a filter row in groups: one float, or four bytes.
-struct FloatArithmetic {
-  using Tag = hn::ScalableTag<float>;
-  using Sums = Floats;
-  using Operand = Floats;
-  using Weights = Floats;
-  static constexpr int kGroupTaps = 1;
-  // One strip has too few sums to hide the latency of the multiplier.
-  static constexpr int kStripsAtOnce = kRegisters / 16;
-
-  static HWY_INLINE Floats Padding(const DepthwiseArgs& /*args*/) { return hn::Zero(kF32); }
-  static HWY_INLINE Sums Bias(const std::byte* pattern) {
-    return hn::Load(kF32, reinterpret_cast<const float*>(pattern));
-  }
-  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int64_t group) {
-    return hn::Load(kF32, reinterpret_cast<const float*>(pattern) + (1 + group) * kLanes);
-  }
-  template <typename Taps>
-  static HWY_INLINE Operand Prepare(const Taps& taps) {
-    return taps(0);
-  }
-  static HWY_INLINE void Add(Sums& sums, Operand input, Weights weights) {
-    sums = hn::MulAdd(input, weights, sums);
-  }
-
-  class Finisher {
-   public:
-    HWY_INLINE Finisher(const Epilogue& epilogue, const std::byte* /*pattern*/)
-        : epilogue_{.clamp = epilogue.clamp, .hard_swish = epilogue.hard_swish} {}
-    HWY_INLINE Floats operator()(Sums sums) const {
-      Floats values[] = {sums};
-      Activate(epilogue_, values);
-      return values[0];
-    }
-
-   private:
-    Epilogue epilogue_;
-  };
-};
-
-// Interleaving four neighbouring taps gives each channel a 32-bit lane for the dot product, and
-// the saturating packs at the end undo the order that it leaves the channels in.
-template <int kParts>
-struct ByteArithmetic {
-  using Tag = hn::ScalableTag<uint8_t>;
-  struct Sums {
-    Ints four[4];
-  };
-  struct Operand {
-    decltype(DotInputs(Bytes())) four[4];
-  };
-  struct Weights {
-    decltype(DotWeights(Ints())) four[4 * kParts];
-  };
-  static constexpr int kGroupTaps = 4;
-  static constexpr int kStripsAtOnce = 1;
-
-  static HWY_INLINE Bytes Padding(const DepthwiseArgs& args) {
-    return hn::Set(kU8, static_cast<uint8_t>(args.padding));
-  }
-  static HWY_INLINE Ints Vector(const std::byte* pattern, int64_t index) {
-    return hn::Load(kI32, reinterpret_cast<const int32_t*>(pattern) + index * kLanes);
-  }
-  static HWY_INLINE Sums Bias(const std::byte* pattern) {
-    return {{Vector(pattern, 0), Vector(pattern, 1), Vector(pattern, 2), Vector(pattern, 3)}};
-  }
-  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int64_t group) {
-    Weights weights;
-    NNFERRY_UNROLL for (int i = 0; i < 4 * kParts; ++i) {
-      weights.four[i] = DotWeights(Vector(pattern, 8 + group * 4 * kParts + i));
-    }
-    return weights;
-  }
-  template <typename Taps>
-  static HWY_INLINE Operand Prepare(const Taps& taps) {
-    const auto low01 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps(0), taps(1)));
-    const auto low23 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps(2), taps(3)));
-    const auto high01 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps(0), taps(1)));
-    const auto high23 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps(2), taps(3)));
-    return {{DotInputs(hn::BitCast(kU8, hn::InterleaveLower(kU16, low01, low23))),
-             DotInputs(hn::BitCast(kU8, hn::InterleaveUpper(kU16, low01, low23))),
-             DotInputs(hn::BitCast(kU8, hn::InterleaveLower(kU16, high01, high23))),
-             DotInputs(hn::BitCast(kU8, hn::InterleaveUpper(kU16, high01, high23)))}};
-  }
-  static HWY_INLINE void Add(Sums& sums, const Operand& input, const Weights& weights) {
-    NNFERRY_UNROLL for (int i = 0; i < 4 * kParts; ++i) {
-      sums.four[i % 4] = Dot(sums.four[i % 4], input.four[i % 4], weights.four[i]);
-    }
-  }
-
-  class Finisher {
-   public:
-    HWY_INLINE Finisher(const Epilogue& epilogue, const std::byte* pattern)
-        : epilogue_(epilogue), packer_(epilogue.output), pattern_(pattern) {}
-    HWY_INLINE Bytes operator()(Sums sums) const {
-      Requantize(epilogue_, sums.four,
-                 [&](int i) { return hn::BitCast(kF32, Vector(pattern_, 4 + i)); });
-      return packer_.Pack(sums.four);
-    }
-
-   private:
-    const Epilogue& epilogue_;
-    BytePacker packer_;
-    const std::byte* pattern_;
-  };
-};
-
 // A column of the output, one vector wide. Offsets count elements from the start of a row.
 struct Strip {
   int64_t input_offset;
@@ -186,8 +79,8 @@ HWY_INLINE void ForEachFew(const DepthwiseArgs& args, const Strips& strips, cons
   const int64_t last_inside = args.input_length - kElements - (args.taps_x - 1) * args.tap_step;
   for (int64_t index = 0; index < strips.total; index += kWidth) {
     Strip few[kWidth];
-    NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) few[s] =
-        strips[Least(index + s, strips.total - 1)];
+    NNFERRY_UNROLL
+    for (int s = 0; s < kWidth; ++s) few[s] = strips[Least(index + s, strips.total - 1)];
     if (few[0].input_offset >= 0 && few[kWidth - 1].input_offset <= last_inside) {
       body(few, std::false_type());
     } else {
@@ -220,55 +113,64 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
     return strips[i / kSize].input_offset + i % kSize * tap_step;
   };
   Inside<Tag> inside[kWidth * kSize];
-  NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) inside[i] =
-      Inside<Tag>(offset_of(i), input_length);
+  NNFERRY_UNROLL
+  for (int i = 0; i < kWidth * kSize; ++i) inside[i] = Inside<Tag>(offset_of(i), input_length);
 
   // sums[age] belongs to output row `row - age`.
   typename Arithmetic::Sums sums[kLive][kWidth];
-  NNFERRY_UNROLL for (int i = 0; i < kLive * kWidth; ++i) {
+  NNFERRY_UNROLL
+  for (int i = 0; i < kLive * kWidth; ++i) {
     sums[i / kWidth][i % kWidth] = Arithmetic::Bias(pattern);
   }
   int64_t at = (args.first_row + first) * input_length;
   for (int64_t row = 0; row < rows + kLive - 1; ++row) {
-    NNFERRY_UNROLL for (int phase = 0; phase < kStride; ++phase, at += row_step) {
+    NNFERRY_UNROLL
+    for (int phase = 0; phase < kStride; ++phase, at += row_step) {
       hn::Vec<Tag> taps[kWidth][kSize];
       if (HWY_LIKELY(static_cast<uint64_t>(at) < input_size)) {
-        NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) {
+        NNFERRY_UNROLL
+        for (int i = 0; i < kWidth * kSize; ++i) {
           taps[i / kSize][i % kSize] =
               LoadTap<kAtEdge>(args, input + at + offset_of(i), inside[i], padding);
         }
       } else {
-        NNFERRY_UNROLL for (int i = 0; i < kWidth * kSize; ++i) taps[i / kSize][i % kSize] =
-            padding;
+        NNFERRY_UNROLL
+        for (int i = 0; i < kWidth * kSize; ++i) taps[i / kSize][i % kSize] = padding;
       }
       typename Arithmetic::Operand operands[kGroups][kWidth];
-      NNFERRY_UNROLL for (int i = 0; i < kGroups * kWidth; ++i) {
+      NNFERRY_UNROLL
+      for (int i = 0; i < kGroups * kWidth; ++i) {
         operands[i / kWidth][i % kWidth] = Arithmetic::Prepare([&](int tap) {
           return taps[i % kWidth][Least(i / kWidth * kGroupTaps + tap, kSize - 1)];
         });
       }
-      NNFERRY_UNROLL for (int age = 0; age < kLive; ++age) {
+      NNFERRY_UNROLL
+      for (int age = 0; age < kLive; ++age) {
         const int tap_y = age * kStride + phase;
         if (tap_y >= kSize ||
             HWY_UNLIKELY(static_cast<uint64_t>(row - age) >= static_cast<uint64_t>(rows)))
           continue;
-        NNFERRY_UNROLL for (int group = 0; group < kGroups; ++group) {
+        NNFERRY_UNROLL
+        for (int group = 0; group < kGroups; ++group) {
           // GCC keeps a const structure in memory.
           auto weights = weights_at(tap_y * kGroups + group);
-          NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+          NNFERRY_UNROLL
+          for (int s = 0; s < kWidth; ++s) {
             Arithmetic::Add(sums[age][s], operands[group][s], weights);
           }
         }
       }
     }
     if (HWY_LIKELY(row >= kLive - 1)) {
-      NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+      NNFERRY_UNROLL
+      for (int s = 0; s < kWidth; ++s) {
         StoreFirst(finish(sums[kLive - 1][s]), Tag(), output + strips[s].output_offset,
                    strips[s].count);
       }
       output += output_step;
     }
-    NNFERRY_UNROLL for (int i = kLive * kWidth - 1; i >= 0; --i) {
+    NNFERRY_UNROLL
+    for (int i = kLive * kWidth - 1; i >= 0; --i) {
       sums[i / kWidth][i % kWidth] =
           i < kWidth ? Arithmetic::Bias(pattern) : sums[i / kWidth - 1][i % kWidth];
     }
@@ -284,8 +186,8 @@ HWY_NOINLINE HWY_FLATTEN void SquareFilter(const DepthwiseArgs& args, const Stri
   constexpr bool kHeld = kCount * sizeof(Weights) <= kRegisters / 2 * kVectorBytes ||
                          (Arithmetic::kGroupTaps > 1 && !kHasDot);
   Weights held[kCount];
-  NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) held[i] =
-      Arithmetic::LoadWeights(strips.pattern, i);
+  NNFERRY_UNROLL
+  for (int i = 0; i < kCount; ++i) held[i] = Arithmetic::LoadWeights(strips.pattern, i);
   const auto weights_at = [&](int i) {
     return kHeld ? held[i] : Arithmetic::LoadWeights(strips.pattern, i);
   };
@@ -310,11 +212,13 @@ HWY_INLINE void AnyFilterRow(const DepthwiseArgs& args, const std::byte* pattern
   const auto padding = Arithmetic::Padding(args);
   const int64_t groups = (args.taps_x + kGroupTaps - 1) / kGroupTaps;
   typename Arithmetic::Sums sums[kWidth];
-  NNFERRY_UNROLL for (auto& strip_sums : sums) strip_sums = Arithmetic::Bias(pattern);
+  NNFERRY_UNROLL
+  for (auto& strip_sums : sums) strip_sums = Arithmetic::Bias(pattern);
   const auto add_filter_row = [&](int64_t tap_y, const auto& load) {
     for (int64_t group = 0; group < groups; ++group) {
       const auto weights = Arithmetic::LoadWeights(pattern, tap_y * groups + group);
-      NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+      NNFERRY_UNROLL
+      for (int s = 0; s < kWidth; ++s) {
         const auto tap = [&](int i) {
           return load(strips[s].input_offset +
                       Least(group * kGroupTaps + i, args.taps_x - 1) * args.tap_step);
@@ -335,7 +239,8 @@ HWY_INLINE void AnyFilterRow(const DepthwiseArgs& args, const std::byte* pattern
     });
   }
   const typename Arithmetic::Finisher finish(args.epilogue, pattern);
-  NNFERRY_UNROLL for (int s = 0; s < kWidth; ++s) {
+  NNFERRY_UNROLL
+  for (int s = 0; s < kWidth; ++s) {
     StoreFirst(finish(sums[s]), Tag(), Row<T>(args.output, row) + strips[s].output_offset,
                strips[s].count);
   }

@@ -10,9 +10,11 @@ template <int kCount>
 HWY_API void Activate(const Epilogue& epilogue, Floats (&values)[kCount]) {
   const Floats min = Splat(epilogue.clamp.min);
   const Floats max = Splat(epilogue.clamp.max);
-  NNFERRY_UNROLL for (Floats& value : values) value = Limit(value, min, max);
+  NNFERRY_UNROLL
+  for (Floats& value : values) value = Limit(value, min, max);
   if (epilogue.hard_swish) {
-    NNFERRY_UNROLL for (Floats& value : values) value = HardSwish(value);
+    NNFERRY_UNROLL
+    for (Floats& value : values) value = HardSwish(value);
   }
 }
 
@@ -26,11 +28,13 @@ template <int kCount, typename Multiplier>
 HWY_API void Requantize(const Epilogue& epilogue, Ints (&sums)[kCount],
                         const Multiplier& multiplier) {
   if (HWY_UNLIKELY(epilogue.may_overflow)) {
-    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kCount; ++i) {
       sums[i] = RoundSaturated(hn::ConvertTo(kF32, sums[i]) * multiplier(i));
     }
   } else {
-    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kCount; ++i) {
       sums[i] = RoundToInts(hn::ConvertTo(kF32, sums[i]) * multiplier(i));
     }
   }

@@ -38,7 +38,8 @@ struct Panel {
   }
 
   HWY_INLINE void Prefetch() {
-    NNFERRY_UNROLL for (int i = 0; i < 2; ++i, ahead += ahead_step) __builtin_prefetch(ahead, 0, 2);
+    NNFERRY_UNROLL
+    for (int i = 0; i < 2; ++i, ahead += ahead_step) __builtin_prefetch(ahead, 0, 2);
   }
 
   const std::byte* weights;
@@ -112,20 +113,24 @@ class Tile {
 
   HWY_INLINE void Start() {
     const bool has_bias = kArithmetic != Arithmetic::kDynamicRange && args_.bias != nullptr;
-    NNFERRY_UNROLL for (int v = 0; v < kVectors; ++v) {
+    NNFERRY_UNROLL
+    for (int v = 0; v < kVectors; ++v) {
       const Sums bias = has_bias ? ByColumn(Tag(), args_.bias, v) : hn::Zero(Tag());
-      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) sums_[r * kVectors + v] = bias;
+      NNFERRY_UNROLL
+      for (int r = 0; r < kRows; ++r) sums_[r * kVectors + v] = bias;
     }
     if constexpr (!kIsFloat && kArithmetic != Arithmetic::kShort) {
       const auto row_term = [&](int i) {
         return hn::Set(kI32, args_.row_terms[RowAt(i / kVectors)]);
       };
       if (args_.column_terms != nullptr) {
-        NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+        NNFERRY_UNROLL
+        for (int i = 0; i < kCount; ++i) {
           sums_[i] += row_term(i) * ByColumn(kI32, args_.column_terms, i % kVectors);
         }
       } else if (args_.row_terms != nullptr) {
-        NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) sums_[i] += row_term(i);
+        NNFERRY_UNROLL
+        for (int i = 0; i < kCount; ++i) sums_[i] += row_term(i);
       }
     }
   }
@@ -133,11 +138,12 @@ class Tile {
   HWY_INLINE void Accumulate() {
     const std::byte* rows[kRows];
     if (args_.row_offsets != nullptr) {
-      NNFERRY_UNROLL for (int r = 0; r < kRows; ++r) rows[r] =
-          args_.input.data + args_.row_offsets[RowAt(r)];
+      NNFERRY_UNROLL
+      for (int r = 0; r < kRows; ++r) rows[r] = args_.input.data + args_.row_offsets[RowAt(r)];
     } else {
       rows[0] = Row<std::byte>(args_.input, first_row_);
-      NNFERRY_UNROLL for (int r = 1; r < kRows; ++r) rows[r] = rows[r - 1] + args_.input.pitch;
+      NNFERRY_UNROLL
+      for (int r = 1; r < kRows; ++r) rows[r] = rows[r - 1] + args_.input.pitch;
     }
     Steps accumulator(sums_);
     const std::byte* weights = panel_.weights;
@@ -165,7 +171,8 @@ class Tile {
   }
 
   HWY_INLINE void Rescale(Floats (&values)[kCount]) const {
-    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kCount; ++i) {
       const Floats scale = Splat(args_.row_scales[RowAt(i / kVectors)]) *
                            ByColumn(kF32, args_.column_scales, i % kVectors);
       values[i] = hn::ConvertTo(kF32, sums_[i]) * scale + ByColumn(kF32, args_.bias, i % kVectors);
@@ -179,7 +186,8 @@ class Tile {
     const auto column = [first = panel_.column](int i) { return first + i % kVectors * kLanes; };
     Activate(epilogue, values);
     if (epilogue.residual.data != nullptr) {
-      NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+      NNFERRY_UNROLL
+      for (int i = 0; i < kCount; ++i) {
         const float* from = Row<float>(epilogue.residual, RowAt(i / kVectors)) + column(i);
         values[i] =
             AddResidual(epilogue, values[i],
@@ -187,7 +195,8 @@ class Tile {
       }
     }
     const Target output = args_.output;
-    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kCount; ++i) {
       float* to = Row<float>(output, RowAt(i / kVectors)) + column(i);
       if (is_last(i)) {
         StoreFirst(values[i], kF32, to, last_count);
@@ -199,7 +208,8 @@ class Tile {
 
   HWY_INLINE void StoreSums() const {
     const Target output{args_.output.data + panel_.column * 4, args_.output.pitch};
-    NNFERRY_UNROLL for (int i = 0; i < kCount; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < kCount; ++i) {
       hn::StoreU(sums_[i], kI32, Row<int32_t>(output, RowAt(i / kVectors)) + i % kVectors * kLanes);
     }
   }
@@ -214,9 +224,11 @@ class Tile {
     const Target output{args_.output.data + panel_.column, args_.output.pitch};
     const int64_t columns = panel_.columns;
     const bool is_unbroken = columns == kVectors * kLanes && output.pitch == columns;
-    NNFERRY_UNROLL for (int first = 0; first < kRows; first += kPieces) {
+    NNFERRY_UNROLL
+    for (int first = 0; first < kRows; first += kPieces) {
       Ints four[4];
-      NNFERRY_UNROLL for (int i = 0; i < 4; ++i) {
+      NNFERRY_UNROLL
+      for (int i = 0; i < 4; ++i) {
         four[i] = sums_[Least(first + i / kPieceVectors, kRows - 1) * kVectors +
                         Least(i % kPieceVectors, kVectors - 1)];
       }
@@ -225,7 +237,8 @@ class Tile {
         hn::StoreU(bytes, kU8, Row<uint8_t>(output, RowAt(first)));
         continue;
       }
-      NNFERRY_UNROLL for (int r = first; r < first + kPieces; ++r) {
+      NNFERRY_UNROLL
+      for (int r = first; r < first + kPieces; ++r) {
         if (r >= kRows) break;
         const auto piece = Piece<kPieces>(bytes, r - first);
         StoreFirst(piece, hn::DFromV<decltype(piece)>(), Row<uint8_t>(output, RowAt(r)), columns);
@@ -293,14 +306,16 @@ HWY_FLATTEN void RowSums(const GemmArgs& args, int64_t length, int32_t factor, i
     const int64_t count = Least(4, args.extent.rows - row);
     const uint8_t* rows[4];
     Ints partial[4];
-    NNFERRY_UNROLL for (int r = 0; r < 4; ++r) {
+    NNFERRY_UNROLL
+    for (int r = 0; r < 4; ++r) {
       rows[r] = reinterpret_cast<const uint8_t*>(InputRow(args, row + Least(r, count - 1)));
       partial[r] = hn::Zero(kI32);
     }
     for (int64_t segment = 0; segment < args.segments; ++segment) {
       const int64_t start = args.segment_offsets[segment];
       ForEachVector<kVectorBytes>(length, [&](int64_t at, auto bytes) {
-        NNFERRY_UNROLL for (int r = 0; r < 4; ++r) {
+        NNFERRY_UNROLL
+        for (int r = 0; r < 4; ++r) {
           partial[r] =
               Dot(partial[r], DotInputs(LoadFirst(kU8, rows[r] + start + at, bytes)), ones);
         }

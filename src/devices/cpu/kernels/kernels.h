@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ops/elementwise_kinds.h"
+
 namespace nnferry::cpu {
 
 // The boundary between the device and its kernels, which are compiled once for each instruction
@@ -146,43 +148,18 @@ struct WinogradArgs {
 };
 
 struct UnaryArgs {
-  enum class Kind {
-    kIdentity,
-    kAbs,
-    kNegate,
-    kSqrt,
-    kRsqrt,
-    kExp,
-    kLogistic,
-    kTanh,
-    kGelu,
-    kGeluTanh,
-    kHardSwish,
-    kSilu,
-    kLeakyRelu,
-  };
-  Kind kind;
+  UnaryKind kind;
   float alpha;
   Bounds clamp;
 };
 
 struct BinaryArgs {
-  enum class Kind {
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kDivide,
-    kMaximum,
-    kMinimum,
-    kSquaredDifference,
-    kPrelu,
-  };
   struct Operand {
     Source rows;
     bool repeats;  // Whether one element serves a whole row.
     ByteInput bytes;
   };
-  Kind kind;
+  BinaryKind kind;
   bool quantized;
   Operand a;
   Operand b;

@@ -33,11 +33,13 @@ HWY_FLATTEN void LocateInByteRows(const ReduceArgs& args, Source input, Extent e
   for (int64_t row = 0; row < extent.rows; row += 4) {
     const int64_t rows = Least(4, extent.rows - row);
     Ints best[4];
-    NNFERRY_UNROLL for (Ints& keys : best) keys = hn::Zero(kI32);
+    NNFERRY_UNROLL
+    for (Ints& keys : best) keys = hn::Zero(kI32);
     ForEachVector(extent.columns, [&](int64_t at, auto count) {
       const Ints base = hn::IfThenElseZero(hn::FirstN(kI32, count),
                                            first_keys - hn::Set(kI32, static_cast<int32_t>(at)));
-      NNFERRY_UNROLL for (int r = 0; r < 4; ++r) {
+      NNFERRY_UNROLL
+      for (int r = 0; r < 4; ++r) {
         const Ints bytes = LoadWidened(Row<uint8_t>(input, row + Least(r, rows - 1)) + at, count);
         best[r] = hn::Max(best[r], hn::ShiftLeft<kIndexBits>(bytes) ^ base);
       }
@@ -79,7 +81,7 @@ HWY_FLATTEN void LocateInRows(const ReduceArgs& args, Source input, Extent exten
                          Splat(__builtin_nanf(""))),
           hn::Iota(kI32, 0) + hn::Set(kI32, static_cast<int32_t>(at)));
     });
-    const Floats greatest = hn::MaxOfLanes(kF32, Larger(leaders.values, Splat(-kInfinity)));
+    const Floats greatest = GreatestLane(Larger(leaders.values, Splat(-kInfinity)));
     const Ints firsts = hn::IfThenElse(hn::RebindMask(kI32, leaders.values == greatest),
                                        leaders.indices, hn::Set(kI32, kNone));
     const int32_t index = hn::GetLane(hn::MinOfLanes(kI32, firsts));

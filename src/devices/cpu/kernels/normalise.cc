@@ -17,8 +17,9 @@ HWY_INLINE Floats Fold(int64_t length, Floats start, const Term& term, const Com
   Floats totals[4] = {start, start, start, start};
   int64_t at = 0;
   for (; at + 4 * kLanes <= length; at += 4 * kLanes) {
-    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) totals[i] =
-        combine(term(at + i * kLanes, Whole<kLanes>()), totals[i]);
+    NNFERRY_UNROLL
+    for (int i = 0; i < 4; ++i)
+      totals[i] = combine(term(at + i * kLanes, Whole<kLanes>()), totals[i]);
   }
   for (; at < length; at += kLanes)
     totals[0] = combine(term(at, Least(kLanes, length - at)), totals[0]);
@@ -63,7 +64,7 @@ HWY_FLATTEN void Softmax(float beta, Source input, Target output, Extent extent)
     const auto load = [&](int64_t at, auto count) {
       return LoadForExtremes(Row<float>(input, row) + at, count);
     };
-    peak = hn::MaxOfLanes(kF32, Fold(length, Splat(-kInfinity), load, Larger));
+    peak = GreatestLane(Fold(length, Splat(-kInfinity), load, Larger));
   };
   const auto exponentiate = [&](int64_t row, Floats peak, Floats& share) {
     Floats sum = hn::Zero(kF32);
@@ -93,8 +94,8 @@ HWY_FLATTEN void SoftmaxBytes(const int32_t* exponentials, const ByteOutput& byt
     // Scalar loads are as quick as a gather, and on some processors much quicker.
     const int32_t* by_value = exponentials + hn::GetLane(GreatestByte(greatest));
     int64_t sum = 0;
-    _Pragma("GCC unroll 4") for (int64_t i = 0; i < extent.columns; ++i) sum += scratch[i] =
-        *(by_value - from[i]);
+    _Pragma("GCC unroll 4")
+    for (int64_t i = 0; i < extent.columns; ++i) sum += scratch[i] = *(by_value - from[i]);
     const Floats multiplier = Splat(bytes.inverse_scale / static_cast<float>(sum));
     packer.StoreRow(Row<uint8_t>(output, row), extent.columns, [&](int64_t at, auto count) {
       return hn::ConvertTo(kF32, LoadFirst(kI32, scratch + at, count)) * multiplier;
@@ -135,9 +136,8 @@ HWY_FLATTEN void Range(Source input, Extent extent, Bounds* bounds) {
     const auto load = [&](int64_t at, auto count) {
       return LoadFirst(kF32, Row<float>(input, row) + at, count);
     };
-    bounds[row] = {
-        hn::GetLane(hn::MinOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Smaller))),
-        hn::GetLane(hn::MaxOfLanes(kF32, Fold(extent.columns, hn::Zero(kF32), load, Larger)))};
+    bounds[row] = {hn::GetLane(LeastLane(Fold(extent.columns, hn::Zero(kF32), load, Smaller))),
+                   hn::GetLane(GreatestLane(Fold(extent.columns, hn::Zero(kF32), load, Larger)))};
   }
 }
 

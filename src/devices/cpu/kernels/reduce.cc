@@ -31,8 +31,7 @@ class FloatReducer {
   }
   static HWY_INLINE Floats CombineLanes(Floats total) {
     if constexpr (kReduction == Reduction::kSum) return hn::SumOfLanes(kF32, total);
-    return kReduction == Reduction::kMax ? hn::MaxOfLanes(kF32, total)
-                                         : hn::MinOfLanes(kF32, total);
+    return kReduction == Reduction::kMax ? GreatestLane(total) : LeastLane(total);
   }
   template <typename Count>
   HWY_INLINE void Store(Floats total, int64_t /*terms*/, float multiplier, T* to,
@@ -118,9 +117,11 @@ HWY_NOINLINE HWY_FLATTEN void PoolRow(const Reducer reducer, const PoolArgs args
     const float multiplier = args.input_scale / (args.output_scale * static_cast<float>(terms));
     ForEachVector<kWidth<Reducer>>(args.channels, [&](int64_t channel, auto count) {
       auto total = reducer.Start();
-      _Pragma("GCC unroll 3") for (int64_t y = 0; y < rows; ++y) {
+      _Pragma("GCC unroll 3")
+      for (int64_t y = 0; y < rows; ++y) {
         const Source row{args.input.data + y * row_pitch, args.input.pitch};
-        _Pragma("GCC unroll 3") for (int64_t i = 0; i < columns; ++i) {
+        _Pragma("GCC unroll 3")
+        for (int64_t i = 0; i < columns; ++i) {
           total = Reducer::Combine(total, Reducer::Load(Row<T>(row, left + i) + channel, count));
         }
       }
@@ -146,10 +147,12 @@ HWY_NOINLINE HWY_FLATTEN void PoolRow(const Reducer reducer, const PoolArgs args
 template <typename Reducer, typename Load>
 HWY_INLINE auto CombineAll(const Reducer& reducer, int64_t count, const Load& load) {
   decltype(reducer.Start()) totals[4];
-  NNFERRY_UNROLL for (auto& total : totals) total = reducer.Start();
+  NNFERRY_UNROLL
+  for (auto& total : totals) total = reducer.Start();
   int64_t i = 0;
   for (; i + 4 <= count; i += 4) {
-    NNFERRY_UNROLL for (int k = 0; k < 4; ++k) totals[k] = Reducer::Combine(totals[k], load(i + k));
+    NNFERRY_UNROLL
+    for (int k = 0; k < 4; ++k) totals[k] = Reducer::Combine(totals[k], load(i + k));
   }
   for (; i < count; ++i) totals[0] = Reducer::Combine(totals[0], load(i));
   return Reducer::Combine(Reducer::Combine(totals[0], totals[1]),

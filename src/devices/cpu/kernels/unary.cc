@@ -29,7 +29,8 @@ __attribute__((target("avx512vbmi"))) HWY_FLATTEN void LookUpByPermutes(const ui
                                                                         Source input, Target output,
                                                                         Extent extent) {
   __m512i quarters[4];
-  NNFERRY_UNROLL for (int i = 0; i < 4; ++i) quarters[i] = _mm512_loadu_si512(table + i * 64);
+  NNFERRY_UNROLL
+  for (int i = 0; i < 4; ++i) quarters[i] = _mm512_loadu_si512(table + i * 64);
   MapBytes(
       input, output, extent, [&](Bytes bytes) __attribute__((target("avx512vbmi"))) {
         return Bytes{
@@ -43,10 +44,12 @@ __attribute__((target("avx512vbmi"))) HWY_FLATTEN void LookUpByPermutes(const ui
 HWY_FLATTEN void LookUp(const uint8_t* table, Source input, Target output, Extent extent) {
 #if HWY_ARCH_ARM_A64
   uint8x16x4_t quarters[4];
-  NNFERRY_UNROLL for (int i = 0; i < 4; ++i) quarters[i] = vld1q_u8_x4(table + i * 64);
+  NNFERRY_UNROLL
+  for (int i = 0; i < 4; ++i) quarters[i] = vld1q_u8_x4(table + i * 64);
   MapBytes(input, output, extent, [&](Bytes bytes) {
     uint8x16_t found = vqtbl4q_u8(quarters[0], bytes.raw);
-    NNFERRY_UNROLL for (int i = 1; i < 4; ++i) {
+    NNFERRY_UNROLL
+    for (int i = 1; i < 4; ++i) {
       found = vqtbx4q_u8(found, quarters[i], vsubq_u8(bytes.raw, vdupq_n_u8(i * 64)));
     }
     return Bytes(found);
@@ -55,7 +58,8 @@ HWY_FLATTEN void LookUp(const uint8_t* table, Source input, Target output, Exten
   // Sixteen entries at a time. The addition sets the top bit, which gives zero, of any other index.
   MapBytes(input, output, extent, [&](Bytes bytes) {
     Bytes found = hn::Zero(kU8);
-    NNFERRY_UNROLL for (int64_t first = 0; first < 256; first += 16) {
+    NNFERRY_UNROLL
+    for (int64_t first = 0; first < 256; first += 16) {
       found |= hn::TableLookupBytesOr0(hn::LoadDup128(kU8, table + first),
                                        hn::SaturatedAdd(bytes, hn::Set(kU8, 0x70)));
       bytes -= hn::Set(kU8, 16);
@@ -72,7 +76,7 @@ HWY_FLATTEN void LookUp(const uint8_t* table, Source input, Target output, Exten
 }
 
 void ApplyFunction(const UnaryArgs& args, Source input, Target output, Extent extent) {
-  using Kind = UnaryArgs::Kind;
+  using Kind = UnaryKind;
   const auto map = [&](auto function) { Map(input, output, extent, function); };
   switch (args.kind) {
     case Kind::kIdentity:
@@ -111,10 +115,10 @@ void ApplyFunction(const UnaryArgs& args, Source input, Target output, Extent ex
 
 void Unary(const UnaryArgs& args, Source input, Target output, Extent extent) {
   ApplyFunction(args, input, output, extent);
-  if (args.kind != UnaryArgs::Kind::kIdentity &&
+  if (args.kind != UnaryKind::kIdentity &&
       (args.clamp.min > -kInfinity || args.clamp.max < kInfinity)) {
-    ApplyFunction({.kind = UnaryArgs::Kind::kIdentity, .clamp = args.clamp},
-                  {output.data, output.pitch}, output, extent);
+    ApplyFunction({.kind = UnaryKind::kIdentity, .clamp = args.clamp}, {output.data, output.pitch},
+                  output, extent);
   }
 }
 

@@ -126,9 +126,12 @@ HWY_API void MapFloats(const float* from, float* to, int64_t length, const Funct
   int64_t at = 0;
   for (; at + 4 * kLanes <= length; at += 4 * kLanes) {
     Floats four[4];
-    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) four[i] = hn::LoadU(kF32, from + at + i * kLanes);
-    NNFERRY_UNROLL for (Floats& values : four) values = function(values, Whole<kLanes>());
-    NNFERRY_UNROLL for (int i = 0; i < 4; ++i) hn::StoreU(four[i], kF32, to + at + i * kLanes);
+    NNFERRY_UNROLL
+    for (int i = 0; i < 4; ++i) four[i] = hn::LoadU(kF32, from + at + i * kLanes);
+    NNFERRY_UNROLL
+    for (Floats& values : four) values = function(values, Whole<kLanes>());
+    NNFERRY_UNROLL
+    for (int i = 0; i < 4; ++i) hn::StoreU(four[i], kF32, to + at + i * kLanes);
   }
   for (; at < length; at += kLanes) {
     const int64_t count = Least(kLanes, length - at);
@@ -140,6 +143,14 @@ template <typename Count>
 HWY_API Ints LoadWidened(const uint8_t* from, Count count) {
   return hn::PromoteTo(kI32, LoadFirst(kNarrow, from, count));
 }
+
+// In every lane. Highway's portable target begins from the least finite value, and so loses
+// infinity.
+HWY_API Floats GreatestLane(Floats values) {
+  if (HWY_TARGET == HWY_EMU128 && hn::AllTrue(kF32, values == Splat(-kInfinity))) return values;
+  return hn::MaxOfLanes(kF32, values);
+}
+HWY_API Floats LeastLane(Floats values) { return hn::Neg(GreatestLane(hn::Neg(values))); }
 
 // The greatest byte, in every lane.
 HWY_API Bytes GreatestByte(Bytes bytes) {
@@ -182,7 +193,8 @@ HWY_API auto CombineLanesOfFour(Ints (&rows)[4], const Combine& combine) {
   const Ints blocks = combine(combine(rows[0], rows[1]), combine(rows[2], rows[3]));
   constexpr int kBlocks = kLanes / 4;
   auto result = Piece<kBlocks>(blocks, 0);
-  NNFERRY_UNROLL for (int block = 1; block < kBlocks; ++block) {
+  NNFERRY_UNROLL
+  for (int block = 1; block < kBlocks; ++block) {
     result = combine(result, Piece<kBlocks>(blocks, block));
   }
   return result;

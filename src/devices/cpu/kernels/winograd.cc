@@ -14,15 +14,19 @@ HWY_INLINE V LoadVector(const std::byte* from) {
 template <typename V, int kIn, int kOut, auto kTransform, typename Load, typename Store>
 HWY_INLINE void Transform2d(const Load& load, const Store& store) {
   V rows[kIn][kOut];
-  NNFERRY_UNROLL for (int y = 0; y < kIn; ++y) {
+  NNFERRY_UNROLL
+  for (int y = 0; y < kIn; ++y) {
     V row[kIn];
-    NNFERRY_UNROLL for (int x = 0; x < kIn; ++x) row[x] = load(y, x);
+    NNFERRY_UNROLL
+    for (int x = 0; x < kIn; ++x) row[x] = load(y, x);
     kTransform(row, rows[y]);
   }
-  NNFERRY_UNROLL for (int x = 0; x < kOut; ++x) {
+  NNFERRY_UNROLL
+  for (int x = 0; x < kOut; ++x) {
     V column[kIn];
     V result[kOut];
-    NNFERRY_UNROLL for (int y = 0; y < kIn; ++y) column[y] = rows[y][x];
+    NNFERRY_UNROLL
+    for (int y = 0; y < kIn; ++y) column[y] = rows[y][x];
     kTransform(column, result);
     store(x, result);
   }
@@ -32,7 +36,8 @@ HWY_INLINE void Transform2d(const Load& load, const Store& store) {
 template <typename V, int kIn, int kOut, auto kTransform, typename Load>
 HWY_INLINE void TransformToPositions(const Load& load, Target to) {
   Transform2d<V, kIn, kOut, kTransform>(load, [&](int /*x*/, const V(&column)[kOut]) {
-    NNFERRY_UNROLL for (const V& value : column) {
+    NNFERRY_UNROLL
+    for (const V& value : column) {
       hn::Store(value, hn::DFromV<V>(), Row<hn::TFromV<V>>(to, 0));
       to.data += to.pitch;
     }
@@ -117,9 +122,11 @@ HWY_FLATTEN void OutputFloats(const WinogradArgs& args, const float* bias, const
                               Target output) {
   TransformOutput<FloatTransforms<kTile>, Floats>(
       args, [&](const TileRow& at, Floats(&row)[kTile]) {
-        NNFERRY_UNROLL for (Floats& value : row) value += hn::Load(kF32, bias + at.channel);
+        NNFERRY_UNROLL
+        for (Floats& value : row) value += hn::Load(kF32, bias + at.channel);
         Activate(epilogue, row);
-        NNFERRY_UNROLL for (int x = 0; x < kTile; ++x) {
+        NNFERRY_UNROLL
+        for (int x = 0; x < kTile; ++x) {
           if (x >= at.pixels) break;
           if (epilogue.residual.data != nullptr) {
             const float* residual = Row<float>(epilogue.residual, at.pixel + x) + at.channel;
@@ -134,11 +141,12 @@ HWY_FLATTEN void OutputBytes(const WinogradArgs& args, const int32_t* bias,
                              const float* multipliers, const Epilogue epilogue, Target output) {
   const BytePacker packer(epilogue.output);
   TransformOutput<IntegerTransforms, Ints>(args, [&](const TileRow& at, Ints(&row)[4]) {
-    NNFERRY_UNROLL for (Ints& sum : row) sum =
-        IntegerTransforms::Unscale(sum) + hn::Load(kI32, bias + at.channel);
+    NNFERRY_UNROLL
+    for (Ints& sum : row) sum = IntegerTransforms::Unscale(sum) + hn::Load(kI32, bias + at.channel);
     Requantize(epilogue, row, [&](int /*x*/) { return hn::Load(kF32, multipliers + at.channel); });
     const Bytes bytes = InOrder(packer.Pack(row));
-    NNFERRY_UNROLL for (int x = 0; x < 4; ++x) {
+    NNFERRY_UNROLL
+    for (int x = 0; x < 4; ++x) {
       if (x >= at.pixels) break;
       StoreFirst(Piece<4>(bytes, x), kNarrow, Row<uint8_t>(output, at.pixel + x) + at.channel,
                  at.channels);

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "devices/cpu/kernels/epilogue.h"
+
+namespace nnferry::cpu::NNFERRY_ISA {
+
+// The two kinds of arithmetic take the taps of a filter row in groups: one float, or four bytes.
+struct FloatArithmetic {
+  using Tag = hn::ScalableTag<float>;
+  using Sums = Floats;
+  using Operand = Floats;
+  using Weights = Floats;
+  static constexpr int kGroupTaps = 1;
+  // One strip has too few sums to hide the latency of the multiplier.
+  static constexpr int kStripsAtOnce = kRegisters / 16;
+
+  static HWY_INLINE Floats Padding(const DepthwiseArgs& /*args*/) { return hn::Zero(kF32); }
+  static HWY_INLINE Sums Bias(const std::byte* pattern) {
+    return hn::Load(kF32, reinterpret_cast<const float*>(pattern));
+  }
+  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int64_t group) {
+    return hn::Load(kF32, reinterpret_cast<const float*>(pattern) + (1 + group) * kLanes);
+  }
+  template <typename Taps>
+  static HWY_INLINE Operand Prepare(const Taps& taps) {
+    return taps(0);
+  }
+  static HWY_INLINE void Add(Sums& sums, Operand input, Weights weights) {
+    sums = hn::MulAdd(input, weights, sums);
+  }
+
+  class Finisher {
+   public:
+    HWY_INLINE Finisher(const Epilogue& epilogue, const std::byte* /*pattern*/)
+        : epilogue_{.clamp = epilogue.clamp, .hard_swish = epilogue.hard_swish} {}
+    HWY_INLINE Floats operator()(Sums sums) const {
+      Floats values[] = {sums};
+      Activate(epilogue_, values);
+      return values[0];
+    }
+
+   private:
+    Epilogue epilogue_;
+  };
+};
+
+// Interleaving four neighbouring taps gives each channel a 32-bit lane for the dot product, and
+// the saturating packs at the end undo the order that it leaves the channels in.
+template <int kParts>
+struct ByteArithmetic {
+  using Tag = hn::ScalableTag<uint8_t>;
+  struct Sums {
+    Ints four[4];
+  };
+  struct Operand {
+    decltype(DotInputs(Bytes())) four[4];
+  };
+  struct Weights {
+    decltype(DotWeights(Ints())) four[4 * kParts];
+  };
+  static constexpr int kGroupTaps = 4;
+  static constexpr int kStripsAtOnce = 1;
+
+  static HWY_INLINE Bytes Padding(const DepthwiseArgs& args) {
+    return hn::Set(kU8, static_cast<uint8_t>(args.padding));
+  }
+  static HWY_INLINE Ints Vector(const std::byte* pattern, int64_t index) {
+    return hn::Load(kI32, reinterpret_cast<const int32_t*>(pattern) + index * kLanes);
+  }
+  static HWY_INLINE Sums Bias(const std::byte* pattern) {
+    return {{Vector(pattern, 0), Vector(pattern, 1), Vector(pattern, 2), Vector(pattern, 3)}};
+  }
+  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int64_t group) {
+    Weights weights;
+    NNFERRY_UNROLL
+    for (int i = 0; i < 4 * kParts; ++i) {
+      weights.four[i] = DotWeights(Vector(pattern, 8 + group * 4 * kParts + i));
+    }
+    return weights;
+  }
+  template <typename Taps>
+  static HWY_INLINE Operand Prepare(const Taps& taps) {
+    const auto low01 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps(0), taps(1)));
+    const auto low23 = hn::BitCast(kU16, hn::InterleaveLower(kU8, taps(2), taps(3)));
+    const auto high01 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps(0), taps(1)));
+    const auto high23 = hn::BitCast(kU16, hn::InterleaveUpper(kU8, taps(2), taps(3)));
+    return {{DotInputs(hn::BitCast(kU8, hn::InterleaveLower(kU16, low01, low23))),
+             DotInputs(hn::BitCast(kU8, hn::InterleaveUpper(kU16, low01, low23))),
+             DotInputs(hn::BitCast(kU8, hn::InterleaveLower(kU16, high01, high23))),
+             DotInputs(hn::BitCast(kU8, hn::InterleaveUpper(kU16, high01, high23)))}};
+  }
+  static HWY_INLINE void Add(Sums& sums, const Operand& input, const Weights& weights) {
+    NNFERRY_UNROLL
+    for (int i = 0; i < 4 * kParts; ++i) {
+      sums.four[i % 4] = Dot(sums.four[i % 4], input.four[i % 4], weights.four[i]);
+    }
+  }
+
+  class Finisher {
+   public:
+    HWY_INLINE Finisher(const Epilogue& epilogue, const std::byte* pattern)
+        : epilogue_(epilogue), packer_(epilogue.output), pattern_(pattern) {}
+    HWY_INLINE Bytes operator()(Sums sums) const {
+      Requantize(epilogue_, sums.four,
+                 [&](int i) { return hn::BitCast(kF32, Vector(pattern_, 4 + i)); });
+      return packer_.Pack(sums.four);
+    }
+
+   private:
+    const Epilogue& epilogue_;
+    BytePacker packer_;
+    const std::byte* pattern_;
+  };
+};
+
+}  // namespace nnferry::cpu::NNFERRY_ISA
