@@ -89,6 +89,35 @@ HWY_INLINE void ForEachFew(const DepthwiseArgs& args, const Strips& strips, cons
   }
 }
 
+// Adds an input row to the sums of each wanted age, for which it is filter row age * kStride +
+// phase.
+template <typename Arithmetic, int kStride, typename V, int kWidth, int kSize, int kLive,
+          typename IsWanted, typename WeightsAt>
+HWY_INLINE void AddInputRow(const V (&taps)[kWidth][kSize], int phase, const IsWanted& is_wanted,
+                            const WeightsAt& weights_at,
+                            typename Arithmetic::Sums (&sums)[kLive][kWidth]) {
+  constexpr int kGroupTaps = Arithmetic::kGroupTaps;
+  constexpr int kGroups = (kSize + kGroupTaps - 1) / kGroupTaps;
+  typename Arithmetic::Operand operands[kGroups][kWidth];
+  NNFERRY_UNROLL
+  for (int i = 0; i < kGroups * kWidth; ++i) {
+    operands[i / kWidth][i % kWidth] = Arithmetic::Prepare(
+        [&](int tap) { return taps[i % kWidth][Least(i / kWidth * kGroupTaps + tap, kSize - 1)]; });
+  }
+  NNFERRY_UNROLL
+  for (int age = 0; age < kLive; ++age) {
+    const int tap_y = age * kStride + phase;
+    if (tap_y >= kSize || HWY_UNLIKELY(!is_wanted(age))) continue;
+    NNFERRY_UNROLL
+    for (int group = 0; group < kGroups; ++group) {
+      // GCC keeps a const structure in memory.
+      auto weights = weights_at(tap_y * kGroups + group);
+      NNFERRY_UNROLL
+      for (int s = 0; s < kWidth; ++s) Arithmetic::Add(sums[age][s], operands[group][s], weights);
+    }
+  }
+}
+
 // Walks down kWidth strips at once. Each input row is loaded once, and added to the sums of all the
 // output rows that it belongs to. With dilation, every dilation-th row from `first` is one walk.
 template <typename Arithmetic, int kSize, int kStride, bool kAtEdge, int kWidth, typename WeightsAt>
@@ -97,8 +126,6 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
                      const WeightsAt& weights_at, const typename Arithmetic::Finisher& finish) {
   using Tag = typename Arithmetic::Tag;
   using T = hn::TFromD<Tag>;
-  constexpr int kGroupTaps = Arithmetic::kGroupTaps;
-  constexpr int kGroups = (kSize + kGroupTaps - 1) / kGroupTaps;
   constexpr int kLive = (kSize + kStride - 1) / kStride;
   const auto padding = Arithmetic::Padding(args);
   const int64_t tap_step = args.tap_step;
@@ -137,29 +164,10 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
         NNFERRY_UNROLL
         for (int i = 0; i < kWidth * kSize; ++i) taps[i / kSize][i % kSize] = padding;
       }
-      typename Arithmetic::Operand operands[kGroups][kWidth];
-      NNFERRY_UNROLL
-      for (int i = 0; i < kGroups * kWidth; ++i) {
-        operands[i / kWidth][i % kWidth] = Arithmetic::Prepare([&](int tap) {
-          return taps[i % kWidth][Least(i / kWidth * kGroupTaps + tap, kSize - 1)];
-        });
-      }
-      NNFERRY_UNROLL
-      for (int age = 0; age < kLive; ++age) {
-        const int tap_y = age * kStride + phase;
-        if (tap_y >= kSize ||
-            HWY_UNLIKELY(static_cast<uint64_t>(row - age) >= static_cast<uint64_t>(rows)))
-          continue;
-        NNFERRY_UNROLL
-        for (int group = 0; group < kGroups; ++group) {
-          // GCC keeps a const structure in memory.
-          auto weights = weights_at(tap_y * kGroups + group);
-          NNFERRY_UNROLL
-          for (int s = 0; s < kWidth; ++s) {
-            Arithmetic::Add(sums[age][s], operands[group][s], weights);
-          }
-        }
-      }
+      const auto is_wanted = [&](int age) {
+        return static_cast<uint64_t>(row - age) < static_cast<uint64_t>(rows);
+      };
+      AddInputRow<Arithmetic, kStride>(taps, phase, is_wanted, weights_at, sums);
     }
     if (HWY_LIKELY(row >= kLive - 1)) {
       NNFERRY_UNROLL
