@@ -7,11 +7,12 @@ set_source_files_properties(product.cc depthwise_layer.cc winograd_filter.cc
 
 # The flags of each instruction set. isa.cc checks for the same features at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  set(all_isas baseline avx2 avxvnni avx512 avx512vnni)
+  set(all_isas baseline sse4 avx2 avxvnni avx512 avx512vnni)
   # Highway has no SSE2 target, and distrusts GCC 12's vectoriser on its portable one for operations
   # that the kernels do not use.
   set(baseline_flags -DHWY_COMPILE_ONLY_EMU128 -DHWY_BROKEN_EMU128=0 -fno-strict-aliasing)
-  set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2 -DHWY_DISABLE_PCLMUL_AES)
+  set(sse4_flags -msse4.2 -DHWY_DISABLE_PCLMUL_AES)
+  set(avx2_flags ${sse4_flags} -mavx2 -mfma -mf16c -mbmi -mbmi2)
   set(avxvnni_flags ${avx2_flags} -mavxvnni)
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
   set(avx512vnni_flags ${avx512_flags} -mavx512vnni)

@@ -45,9 +45,10 @@ auto Detect() {
   unsigned features = 0;
   unsigned unused = 0;
   __get_cpuid_count(7, 1, &features, &unused, &unused, &unused);
-  return std::array{Offer("baseline", true), Offer("avx2", avx2),
-                    Offer("avxvnni", avx2 && (features >> 4 & 1) != 0), Offer("avx512", avx512),
-                    Offer("avx512vnni", avx512 && __builtin_cpu_supports("avx512vnni"))};
+  return std::array{
+      Offer("baseline", true), Offer("sse4", __builtin_cpu_supports("sse4.2")),
+      Offer("avx2", avx2),     Offer("avxvnni", avx2 && (features >> 4 & 1) != 0),
+      Offer("avx512", avx512), Offer("avx512vnni", avx512 && __builtin_cpu_supports("avx512vnni"))};
 }
 #else
 auto Detect() {

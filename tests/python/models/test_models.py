@@ -26,7 +26,7 @@ if os.environ.get("NNFERRY_CORPUS"):
     MODELS += find_models(Path(os.environ["NNFERRY_CORPUS"]).resolve() / "models")
 
 ISAS = {
-    "x86_64": ["baseline", "avx2", "avxvnni", "avx512", "avx512vnni"],
+    "x86_64": ["baseline", "sse4", "avx2", "avxvnni", "avx512", "avx512vnni"],
     "aarch64": ["neon", "neondot", "neoni8mm"],
 }[platform.machine()]
 

@@ -54,7 +54,7 @@ class BroadcastAccumulator {
       for (int v = 0; v < kVectors; ++v) {
         Sums& sum = sums_[r * kVectors + v];
         if constexpr (kIsFloat) {
-          sum = hn::MulAdd(input, weights[v], sum);
+          sum = MultiplyAdd(input, weights[v], sum);
         } else {
           sum = Dot(sum, DotInputs(hn::BitCast(kU8, input)), weights[v]);
         }

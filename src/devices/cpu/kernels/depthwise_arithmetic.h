@@ -26,7 +26,7 @@ struct FloatArithmetic {
     return taps(0);
   }
   static HWY_INLINE void Add(Sums& sums, Operand input, Weights weights) {
-    sums = hn::MulAdd(input, weights, sums);
+    sums = MultiplyAdd(input, weights, sums);
   }
 
   class Finisher {

@@ -12,6 +12,9 @@ namespace {
 
 constexpr int64_t kPanelColumns = kPanelVectors * kLanes;
 
+// Prefetches in each block of steps.
+constexpr int kFetches = kPanelVectors / 2;
+
 // The part of a product that one panel of weights serves.
 struct Panel {
   HWY_INLINE Panel(const GemmArgs& args, int64_t column)
@@ -20,7 +23,7 @@ struct Panel {
         columns(Least(kPanelColumns, args.extent.columns - column)) {}
 
   // Tiles fetch the next panel as they go, so that its first tile need not wait for memory. Each
-  // takes a share by its rows, at up to two cache lines in a block of steps.
+  // takes a share by its rows, at up to a cache line in each prefetch.
   HWY_INLINE void ShareLookahead(const GemmArgs& args, int64_t first_row, int64_t block_rows) {
     const int64_t steps = args.segments * args.steps;
     const auto rows = static_cast<uint32_t>(args.extent.rows);
@@ -34,12 +37,12 @@ struct Panel {
       return;
     }
     ahead += steps * share(first_row);
-    ahead_step = Least(share(block_rows / 2), 64);
+    ahead_step = Least(share(block_rows / kFetches), 64);
   }
 
   HWY_INLINE void Prefetch() {
     NNFERRY_UNROLL
-    for (int i = 0; i < 2; ++i, ahead += ahead_step) __builtin_prefetch(ahead, 0, 2);
+    for (int i = 0; i < kFetches; ++i, ahead += ahead_step) __builtin_prefetch(ahead, 0, 2);
   }
 
   const std::byte* weights;

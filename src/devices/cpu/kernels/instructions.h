@@ -7,6 +7,7 @@
 //   byte - kDotInputOffset) and signed weight byte, exactly. The operands are made once by
 //   DotInputs and DotWeights, and used many times.
 // DotPairs(sums, a, b): likewise for the two int16 of each lane, none of which is -32768.
+// MultiplyAdd(a, b, sums): MulAdd, in an order that does not spill a tile where it is not fused.
 // Greater and Lesser(bound, value): a NaN value stays NaN.
 // Larger and Smaller(value, total): a NaN value is skipped.
 // RoundToInts(value): to nearest, ties to even, for values that fit int32.

@@ -77,6 +77,8 @@ HWY_API Ints DotPairs(Ints sums, Ints a, Ints b) {
                                 vmull_high_s16(left, right)));
 }
 
+HWY_API Floats MultiplyAdd(Floats a, Floats b, Floats sums) { return hn::MulAdd(a, b, sums); }
+
 HWY_API Floats Greater(Floats bound, Floats value) {
   return Floats(vmaxq_f32(bound.raw, value.raw));
 }

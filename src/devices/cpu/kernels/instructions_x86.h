@@ -15,13 +15,13 @@ using RawFloats = __m512;
 using RawInts = __m256i;
 using RawFloats = __m256;
 #else
-// Highway has no SSE2 target. The compiler vectorises its portable one, whose vectors are arrays.
+
 #define NNFERRY_X86(name) _mm_##name
 using RawInts = __m128i;
 using RawFloats = __m128;
 #endif
 
-#if defined(__AVX2__)
+#if HWY_TARGET != HWY_EMU128
 template <typename V>
 HWY_API auto Raw(V vector) {
   return vector.raw;
@@ -31,6 +31,7 @@ HWY_API V Wrap(R raw) {
   return V{raw};
 }
 #else
+// Highway has no SSE2 target. The compiler vectorises its portable one, whose vectors are arrays.
 HWY_API RawFloats Raw(Floats vector) { return _mm_loadu_ps(vector.raw); }
 template <typename V>
 HWY_API RawInts Raw(V vector) {
@@ -100,6 +101,16 @@ HWY_API Ints DotPairs(Ints sums, Ints a, Ints b) {
   asm("" : "+v"(raw));
 #endif
   return Wrap<Ints>(raw);
+}
+
+HWY_API Floats MultiplyAdd(Floats a, Floats b, Floats sums) {
+#if defined(__AVX2__)
+  return hn::MulAdd(a, b, sums);
+#else
+  RawFloats raw = _mm_add_ps(Raw(sums), _mm_mul_ps(Raw(a), Raw(b)));
+  asm("" : "+x"(raw));
+  return Wrap<Floats>(raw);
+#endif
 }
 
 HWY_API Floats Greater(Floats bound, Floats value) {

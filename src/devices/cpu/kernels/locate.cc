@@ -35,7 +35,7 @@ HWY_FLATTEN void LocateInByteRows(const ReduceArgs& args, Source input, Extent e
     Ints best[4];
     NNFERRY_UNROLL
     for (Ints& keys : best) keys = hn::Zero(kI32);
-    ForEachVector(extent.columns, [&](int64_t at, auto count) {
+    CoverWithVectors(extent.columns, [&](int64_t at, auto count) {
       const Ints base = hn::IfThenElseZero(hn::FirstN(kI32, count),
                                            first_keys - hn::Set(kI32, static_cast<int32_t>(at)));
       NNFERRY_UNROLL
@@ -55,7 +55,7 @@ HWY_FLATTEN void LocateInColumns(const ReduceArgs& args, Source input, Extent ex
                                  int32_t* indices) {
   const Floats sign = Sign(args);
   const bool quantized = args.quantized;
-  ForEachVector(extent.columns, [&](int64_t column, auto count) {
+  CoverWithVectors(extent.columns, [&](int64_t column, auto count) {
     const auto load = [&](int64_t row) {
       return sign *
              (quantized ? hn::ConvertTo(kF32, LoadWidened(Row<uint8_t>(input, row) + column, count))
@@ -75,7 +75,7 @@ HWY_FLATTEN void LocateInRows(const ReduceArgs& args, Source input, Extent exten
   for (int64_t row = 0; row < extent.rows; ++row) {
     const auto* from = Row<float>(input, row);
     Leaders leaders{Splat(*from) * sign};
-    ForEachVector(extent.columns, [&](int64_t at, auto count) {
+    CoverWithVectors(extent.columns, [&](int64_t at, auto count) {
       leaders.Consider(
           hn::IfThenElse(hn::FirstN(kF32, count), LoadFirst(kF32, from + at, count) * sign,
                          Splat(__builtin_nanf(""))),

@@ -14,7 +14,7 @@ HWY_API Floats Limit(Floats value, Floats min, Floats max) {
 template <typename... Floats32>
 HWY_API Floats Polynomial(Floats x, float highest, Floats32... lower) {
   Floats sum = Splat(highest);
-  ((sum = hn::MulAdd(sum, x, Splat(lower))), ...);
+  ((sum = MultiplyAdd(sum, x, Splat(lower))), ...);
   return sum;
 }
 
@@ -23,7 +23,7 @@ HWY_API Floats ExpOfModerate(Floats x) {
   x = Greater(Splat(-88.0F), x);
   // Adding this leaves round(x / ln 2) + 127, the exponent field of the scale, in the low bits.
   const Floats magic = Splat(0x1.8p23F + 127);
-  const Floats biased = hn::MulAdd(x, Splat(1.44269504F), magic);
+  const Floats biased = MultiplyAdd(x, Splat(1.44269504F), magic);
   const Floats power = biased - magic;
   // Without a fused multiply-add the product would be rounded, unless ln 2 comes in two parts.
   const Floats rest = HWY_NATIVE_FMA ? hn::NegMulAdd(power, Splat(0.693147182F), x)
@@ -68,7 +68,7 @@ HWY_API Floats GeluTanh(Floats x) {
 }
 
 HWY_API Floats HardSwish(Floats x) {
-  return x * Limit(hn::MulAdd(x, Splat(1.0F / 6), Splat(0.5F)), hn::Zero(kF32), Splat(1.0F));
+  return x * Limit(MultiplyAdd(x, Splat(1.0F / 6), Splat(0.5F)), hn::Zero(kF32), Splat(1.0F));
 }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

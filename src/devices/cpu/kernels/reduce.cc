@@ -115,7 +115,7 @@ HWY_NOINLINE HWY_FLATTEN void PoolRow(const Reducer reducer, const PoolArgs args
     const int64_t columns = width;
     const int64_t terms = rows * columns;
     const float multiplier = args.input_scale / (args.output_scale * static_cast<float>(terms));
-    ForEachVector<kWidth<Reducer>>(args.channels, [&](int64_t channel, auto count) {
+    CoverWithVectors<kWidth<Reducer>>(args.channels, [&](int64_t channel, auto count) {
       auto total = reducer.Start();
       _Pragma("GCC unroll 3")
       for (int64_t y = 0; y < rows; ++y) {
@@ -163,7 +163,7 @@ template <typename Reducer>
 HWY_NOINLINE HWY_FLATTEN void Columns(const Reducer reducer, float multiplier, Source input,
                                       Extent extent, std::byte* output) {
   using T = typename Reducer::T;
-  ForEachVector<kWidth<Reducer>>(extent.columns, [&](int64_t column, auto count) {
+  CoverWithVectors<kWidth<Reducer>>(extent.columns, [&](int64_t column, auto count) {
     const auto total = CombineAll(reducer, extent.rows, [&](int64_t row) {
       return Reducer::Load(Row<T>(input, row) + column, count);
     });

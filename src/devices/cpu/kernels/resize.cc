@@ -17,7 +17,7 @@ HWY_INLINE void BlendPixels(const std::byte* row, const ColumnBlend* columns, Ex
     const ColumnBlend column = columns[x];
     const auto* first = reinterpret_cast<const T*>(row + column.first);
     const auto* second = reinterpret_cast<const T*>(row + column.second);
-    ForEachVector(extent.columns, [&](int64_t at, auto count) {
+    CoverWithVectors(extent.columns, [&](int64_t at, auto count) {
       hn::StoreU(Blend(read(first + at, count), read(second + at, count), column.weight), kF32,
                  blended + at);
     });

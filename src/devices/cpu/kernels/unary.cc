@@ -54,7 +54,7 @@ HWY_FLATTEN void LookUp(const uint8_t* table, Source input, Target output, Exten
     }
     return Bytes(found);
   });
-#elif defined(__AVX2__)
+#elif defined(__SSSE3__)
   // Sixteen entries at a time. The addition sets the top bit, which gives zero, of any other index.
   MapBytes(input, output, extent, [&](Bytes bytes) {
     Bytes found = hn::Zero(kU8);

@@ -119,6 +119,16 @@ HWY_API void ForEachVector(int64_t length, const Body& body) {
   if (index < length) body(index, length - index);
 }
 
+// Likewise, for a body that may see an element twice. Without masks, a last vector that overlaps
+// the one before is far quicker than a partial one.
+template <int64_t kStep = kLanes, typename Body>
+HWY_API void CoverWithVectors(int64_t length, const Body& body) {
+  if (NNFERRY_AVX512) return ForEachVector<kStep>(length, body);
+  if (length < kStep) return body(int64_t{0}, length);
+  for (int64_t index = 0; index < length; index += kStep)
+    body(Least(index, length - kStep), Whole<kStep>());
+}
+
 // to[i] = function(from[i]), for a function whose instructions each wait for the one before. With
 // four vectors in hand, the compiler can interleave them.
 template <typename Function>
