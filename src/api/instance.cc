@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "api/model.h"
 #include "runtime/execution.h"
 
@@ -24,12 +26,12 @@ struct ShapeRule {
   }
 
   std::string ToString() const {  // "[any, 32, 32, 3]"
-    std::string dims;
+    std::vector<std::string> dims;
+    dims.reserve(shape->rank());
     for (int axis = 0; axis < shape->rank(); ++axis) {
-      if (axis > 0) dims += ", ";
-      dims += IsDynamic(axis) ? "any" : std::to_string((*shape)[axis]);
+      dims.push_back(IsDynamic(axis) ? "any" : std::to_string((*shape)[axis]));
     }
-    return fmt::format("[{}]", dims);
+    return fmt::format("[{}]", fmt::join(dims, ", "));
   }
 };
 

@@ -1,7 +1,10 @@
 #include "api/registry.h"
 
 #include <cstdlib>
-#include <string>
+#include <string_view>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include "devices/cpu/cpu_device.h"
 #include "devices/reference/reference_device.h"
@@ -32,12 +35,12 @@ Result<Devices> AllDevices() {
 
 Result<Graph> ReadModel(const Buffer& file) {
   if (file.size() == 0) return Invalid("not a model: it is empty");
-  std::string names;
+  std::vector<std::string_view> names;
   for (const Format& format : kFormats) {
     if (format.recognises(file.bytes())) return format.read(file);
-    names.append(names.empty() ? "" : ", ").append(format.name);
+    names.push_back(format.name);
   }
-  return Invalid("not a model in a format that nnferry reads ({})", names);
+  return Invalid("not a model in a format that nnferry reads ({})", fmt::join(names, ", "));
 }
 
 }  // namespace nnferry

@@ -5,11 +5,6 @@
 
 namespace nnferry {
 
-inline std::optional<int64_t> CheckedAdd(int64_t a, int64_t b) {
-  int64_t sum = 0;
-  return __builtin_add_overflow(a, b, &sum) ? std::nullopt : std::optional(sum);
-}
-
 inline std::optional<int64_t> CheckedMul(int64_t a, int64_t b) {
   int64_t product = 0;
   return __builtin_mul_overflow(a, b, &product) ? std::nullopt : std::optional(product);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/format.h>
+
 #include <fp16.h>
 
 #include "cli/error.h"
@@ -75,9 +77,7 @@ size_t ByteSize(DataType type, std::span<const int64_t> shape) {
 }
 
 std::string ToString(std::span<const int64_t> shape) {
-  std::string dims;
-  for (const int64_t dim : shape) dims += (dims.empty() ? "" : ", ") + std::to_string(dim);
-  return fmt::format("[{}]", dims);
+  return fmt::format("[{}]", fmt::join(shape, ", "));
 }
 
 size_t ElementCount(const TensorView& tensor) { return tensor.bytes.size() / SizeOf(tensor.type); }

@@ -6,6 +6,8 @@
 #include <optional>
 #include <random>
 
+#include <fmt/format.h>
+
 #include "cli/error.h"
 #include "cli/files.h"
 #include "cli/npy.h"
@@ -16,9 +18,9 @@ namespace {
 using Descriptions = std::span<const TensorDescription>;
 
 std::string NamesOf(Descriptions inputs) {
-  std::string names;
-  for (const TensorDescription& input : inputs) names += (names.empty() ? "" : ", ") + input.name;
-  return names;
+  std::vector<std::string_view> names;
+  for (const TensorDescription& input : inputs) names.emplace_back(input.name);
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 // Named files go to their inputs, and the others fill the rest in order.

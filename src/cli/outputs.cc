@@ -5,6 +5,8 @@
 #include <numeric>
 #include <sstream>
 
+#include <fmt/format.h>
+
 #include "cli/error.h"
 #include "cli/files.h"
 
@@ -46,15 +48,15 @@ Ranking Rank(const std::vector<double>& scores, const std::vector<std::string>& 
 }
 
 [[noreturn]] void NoOutputFits(std::span<const TensorView> outputs, size_t labels) {
-  std::string shapes;
+  std::vector<std::string> shapes;
   std::string_view hint;
   for (const TensorView& output : outputs) {
-    shapes += (shapes.empty() ? "" : ", ") + ToString(output.shape);
+    shapes.push_back(ToString(output.shape));
     if (HoldsScores(output, labels - 1)) hint = "; if the first label is 'background', remove it";
     if (HoldsScores(output, labels + 1)) hint = "; if class 0 is 'background', add that line first";
   }
   Fail("there are {} labels, but no output has that many scores: the model gives {}{}", labels,
-       shapes, hint);
+       fmt::join(shapes, ", "), hint);
 }
 
 }  // namespace

@@ -1,14 +1,16 @@
 #include "runtime/device.h"
 
+#include <fmt/format.h>
+
 namespace nnferry {
 
 Result<std::shared_ptr<const Device>> FindDevice(const Devices& devices, std::string_view name) {
-  std::string names;
+  std::vector<std::string_view> names;
   for (const std::shared_ptr<const Device>& device : devices) {
     if (device->info().name == name) return device;
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", device->info().name);
+    names.emplace_back(device->info().name);
   }
-  return Invalid("unknown device '{}'; the devices are {}", name, names);
+  return Invalid("unknown device '{}'; the devices are {}", name, fmt::join(names, ", "));
 }
 
 }  // namespace nnferry

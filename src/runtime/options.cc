@@ -4,6 +4,9 @@
 #include <array>
 #include <charconv>
 #include <iterator>
+#include <vector>
+
+#include <fmt/format.h>
 
 namespace nnferry {
 namespace {
@@ -72,16 +75,16 @@ std::span<const OptionInfo> ListOptions() {
 }
 
 Status SetOption(Options& options, std::string_view name, std::string_view value) {
-  std::string names;
+  std::vector<std::string_view> names;
   for (const Entry& entry : kEntries) {
     if (entry.info.name == name) {
       const Status status = entry.parse(options, value);
       if (!status) return Within(fmt::format("option {}", name), status.error());
       return {};
     }
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", entry.info.name);
+    names.push_back(entry.info.name);
   }
-  return Invalid("unknown option '{}'; the options are {}", name, names);
+  return Invalid("unknown option '{}'; the options are {}", name, fmt::join(names, ", "));
 }
 
 }  // namespace nnferry

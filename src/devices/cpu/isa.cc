@@ -9,7 +9,9 @@
 #endif
 
 #include <array>
-#include <string>
+#include <vector>
+
+#include <fmt/format.h>
 
 namespace nnferry::cpu {
 
@@ -68,15 +70,16 @@ std::span<const Isa> AllIsas() {
 Result<Isa> ChooseIsa(std::string_view cap) {
   if (cap == "baseline") cap = AllIsas().front().name;
   Isa best{};
-  std::string names;
+  std::vector<std::string_view> names;
   bool reached = false;
   for (const Isa& isa : AllIsas()) {
     if (!reached && isa.kernels != nullptr) best = isa;
     reached = reached || isa.name == cap;
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", isa.name);
+    names.push_back(isa.name);
   }
   if (!cap.empty() && !reached) {
-    return Invalid("unknown instruction set '{}'; the instruction sets are {}", cap, names);
+    return Invalid("unknown instruction set '{}'; the instruction sets are {}", cap,
+                   fmt::join(names, ", "));
   }
   if (best.kernels == nullptr) return Unsupported("this build has no kernels that may run here");
   return best;
