@@ -12,6 +12,7 @@ enum class ErrorCode {
   kIo,
   kOutOfMemory,
   kInternal,
+  kTimedOut,
 };
 
 struct Error {

@@ -29,6 +29,8 @@ auto VisitType(DataType type, const Visitor& visit) {
       return visit(int8_t{});
     case DataType::kInt16:
       return visit(int16_t{});
+    case DataType::kUint16:
+      return visit(uint16_t{});
     case DataType::kInt32:
       return visit(int32_t{});
     case DataType::kInt64:

@@ -15,6 +15,8 @@ bool Holds(DataType type, int32_t value) {
       return std::in_range<uint8_t>(value);
     case DataType::kInt16:
       return std::in_range<int16_t>(value);
+    case DataType::kUint16:
+      return std::in_range<uint16_t>(value);
     default:
       return true;
   }

@@ -5,7 +5,7 @@ namespace nnferry {
 Quantizer::Quantizer(const TensorType& type, Clamp clamp)
     : inverse_scale(1 / type.scale()), zero_point(type.zero_point()) {
   const int32_t values = type.is_byte() ? 1 << 8 : 1 << 16;
-  min = type.data_type == DataType::kUint8 ? 0 : -values / 2;
+  min = type.data_type == DataType::kUint8 || type.data_type == DataType::kUint16 ? 0 : -values / 2;
   max = min + values - 1;
   const int32_t least = Quantize(clamp.min);
   max = Quantize(clamp.max);

@@ -27,7 +27,7 @@ inline float Dequantize(int32_t stored, float scale, int32_t zero_point) {
   return static_cast<float>(stored - zero_point) * scale;
 }
 
-// Produces the stored values of a quantised int8, uint8 or int16 tensor.
+// Produces the stored values of a quantised tensor of 8 or 16 bits.
 struct Quantizer {
   // `min` and `max` are what Quantize gives for the ends of `clamp`, within the type's range.
   explicit Quantizer(const TensorType& type, Clamp clamp = {});

@@ -44,17 +44,8 @@ Shapes ShapesOf(Inputs inputs) {
 
 std::vector<Value> ValuesOf(Inputs inputs) {
   std::vector<Value> values;
-  for (const Input& input : inputs) {
-    values.push_back(
-        {input.shape, Buffer::Borrow(std::span(input.as<std::byte>(), input.byte_size()))});
-  }
+  for (const Input& input : inputs) values.push_back(ValueOf(input));
   return values;
-}
-
-void CopyOut(std::span<const Value> values, Outputs outputs) {
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    std::copy_n(values[i].data.data(), outputs[i].byte_size(), outputs[i].as<std::byte>());
-  }
 }
 
 Status CheckBranchesAgree(size_t index, const Shape& one, const Shape& other) {

@@ -18,6 +18,17 @@ enum class UnaryKind {
   kHardSwish,
   kSilu,
   kLeakyRelu,  // `alpha` is the slope below zero.
+  kElu,        // x >= 0 ? x : alpha * (exp(x) - 1)
+  kFloor,
+  kCeil,
+  kRound,  // Half to even.
+  kSign,
+  kLog,
+  kSin,
+  kCos,
+  kErf,
+  kSoftplus,
+  kNot,  // Of bools.
 };
 
 enum class BinaryKind {
@@ -30,6 +41,10 @@ enum class BinaryKind {
   kMinimum,
   kSquaredDifference,
   kPrelu,  // a >= 0 ? a : a * b
+  kPower,
+  kFloorMod,  // It has the sign of b.
+  kAnd,       // Of bools.
+  kOr,
 };
 
 }  // namespace nnferry

@@ -125,6 +125,16 @@ Result<std::vector<Buffer>> EvaluateNode(const Graph& graph, const Node& node) {
   return Evaluate(node, graph.InputsOf(node), graph.OutputsOf(node));
 }
 
+Value ValueOf(const Input& input) {
+  return {input.shape, Buffer::Borrow(std::span(input.as<std::byte>(), input.byte_size()))};
+}
+
+void CopyOut(std::span<const Value> values, Outputs outputs) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    std::copy_n(values[i].data.data(), outputs[i].byte_size(), outputs[i].as<std::byte>());
+  }
+}
+
 Result<std::vector<Value>> Interpret(const Graph& graph, std::span<const Value> inputs) {
   Frame frame(graph, inputs);
   for (const Node& node : graph.nodes) NNF_TRY(frame.Visit(node, true));

@@ -27,6 +27,11 @@ struct Value {
   Buffer data;
 };
 
+// It borrows the input's data.
+Value ValueOf(const Input& input);
+// The values have the outputs' shapes.
+void CopyOut(std::span<const Value> values, Outputs outputs);
+
 // The outputs of a graph without variables. They may share the inputs' buffers.
 Result<std::vector<Value>> Interpret(const Graph& graph, std::span<const Value> inputs);
 

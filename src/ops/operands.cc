@@ -18,6 +18,7 @@ uint32_t ClassOf(const TensorType& type) {
     case DataType::kUint8:
       return quantized ? types::kQuantizedByte : types::kPlainNarrow;
     case DataType::kInt16:
+    case DataType::kUint16:
       return quantized ? types::kQuantizedInt16 : types::kPlainNarrow;
     case DataType::kInt32:
     case DataType::kInt64:

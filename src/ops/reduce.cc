@@ -53,13 +53,16 @@ Result<uint32_t> Reduce::Axes(Inputs inputs) {
 }
 
 std::string_view Reduce::name() const {
-  constexpr std::string_view kNames[] = {"Sum", "Mean", "ReduceMax", "ReduceMin"};
+  constexpr std::string_view kNames[] = {"Sum", "Mean", "ReduceMax", "ReduceMin", "Product"};
   return kNames[static_cast<size_t>(kind)];
 }
 
 Status Reduce::Check(Types inputs, Types outputs) const {
   NNF_TRY(CheckArity(inputs, outputs, {.required = 2}));
-  NNF_TRY(CheckType("the input", *inputs[0], types::kNumber));
+  uint32_t accepted = types::kNumber;
+  if (kind == Kind::kMax || kind == Kind::kMin) accepted |= types::kBool;
+  if (kind == Kind::kProduct) accepted &= ~types::kQuantized;
+  NNF_TRY(CheckType("the input", *inputs[0], accepted));
   NNF_TRY(CheckType("the list of axes", *inputs[1], types::kIndex));
   NNF_TRY(CheckAlike("the output", *outputs[0], *inputs[0]));
   const TensorType& input = *inputs[0];

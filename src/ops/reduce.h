@@ -6,9 +6,10 @@ namespace nnferry {
 
 // Inputs: values, and the axes to reduce, which may repeat or be negative. A quantised sum or mean
 // is Requantize(sum, MeanMultiplier). A quantised maximum or minimum keeps the input's type. A mean
-// of plain integers is rounded towards zero.
+// of plain integers is rounded towards zero. Of bools, the maximum is "any" and the minimum "all".
+// A product is not quantised.
 struct Reduce final : Op {
-  enum class Kind { kSum, kMean, kMax, kMin };
+  enum class Kind { kSum, kMean, kMax, kMin, kProduct };
 
   Reduce(Kind kind, bool keep_dims) : kind(kind), keep_dims(keep_dims) {}
 

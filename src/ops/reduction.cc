@@ -36,6 +36,8 @@ bool Adds(Kind kind) { return kind == Kind::kSum || kind == Kind::kMean; }
 
 float ReduceFloats(Kind kind, const Group& group) {
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  if (kind == Kind::kProduct)
+    return static_cast<float>(group.Fold<float>(1.0, std::multiplies<>()));
   if (!Adds(kind)) return group.Extreme(kind, -kInfinity, kInfinity);
   const double sum = group.Fold<float>(0.0, std::plus<>());
   const auto count = static_cast<double>(group.rows.elements());
@@ -43,6 +45,7 @@ float ReduceFloats(Kind kind, const Group& group) {
 }
 
 int64_t ReduceIntegers(Kind kind, const Group& group) {
+  if (kind == Kind::kProduct) return group.Fold<int64_t>(int64_t{1}, WrappingMultiply);
   int64_t result = 0;
   if (Adds(kind)) {
     result = group.Fold<int64_t>(result, WrappingAdd);

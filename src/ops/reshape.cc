@@ -32,6 +32,10 @@ Status Reshaping::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> 
   return {};
 }
 
+Status Alias::Check(Types inputs, Types outputs) const {
+  return CheckMovement(inputs, outputs, {}, kAccepted);
+}
+
 std::string_view Reshape::name() const { return "Reshape"; }
 
 Status Reshape::Check(Types inputs, Types outputs) const {

@@ -13,6 +13,13 @@ struct Reshaping : Op {
   Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const final;
 };
 
+// The same shape too.
+struct Alias final : Reshaping {
+  std::string_view name() const override { return "Alias"; }
+  Status Check(Types inputs, Types outputs) const override;
+  Result<Shapes> InferShapes(Inputs inputs) const override { return Shapes{inputs[0].shape}; }
+};
+
 // Inputs: values, and the new dimensions, of which one may be -1.
 struct Reshape final : Reshaping {
   bool ShapeNeedsValueOf(size_t input) const override { return input == 1; }

@@ -24,6 +24,7 @@ void Apply(const Unary& op, std::span<float> values) {
   };
   switch (op.kind) {
     case Kind::kIdentity:
+    case Kind::kNot:
       return;
     case Kind::kAbs:
       return map([](float x) { return std::abs(x); });
@@ -49,6 +50,26 @@ void Apply(const Unary& op, std::span<float> values) {
       return map([](float x) { return x * Logistic(x); });
     case Kind::kLeakyRelu:
       return map([&](float x) { return x >= 0 ? x : x * op.alpha; });
+    case Kind::kElu:
+      return map([&](float x) { return x >= 0 ? x : op.alpha * std::expm1(x); });
+    case Kind::kFloor:
+      return map([](float x) { return std::floor(x); });
+    case Kind::kCeil:
+      return map([](float x) { return std::ceil(x); });
+    case Kind::kRound:
+      return map([](float x) { return std::rint(x); });
+    case Kind::kSign:
+      return map([](float x) { return x > 0 ? 1 : x < 0 ? -1 : x; });
+    case Kind::kLog:
+      return map([](float x) { return std::log(x); });
+    case Kind::kSin:
+      return map([](float x) { return std::sin(x); });
+    case Kind::kCos:
+      return map([](float x) { return std::cos(x); });
+    case Kind::kErf:
+      return map([](float x) { return std::erf(x); });
+    case Kind::kSoftplus:
+      return map([](float x) { return std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))); });
   }
 }
 
@@ -57,6 +78,8 @@ void Apply(const Unary& op, std::span<int64_t> values) {
     if (op.kind == Kind::kNegate || (op.kind == Kind::kAbs && value < 0)) {
       value = WrappingSubtract(0, value);
     }
+    if (op.kind == Kind::kSign) value = std::clamp<int64_t>(value, -1, 1);
+    if (op.kind == Kind::kNot) value = 1 - value;
   }
 }
 
@@ -72,18 +95,20 @@ void Run(const Unary& op, const Input& input, const Output& output) {
 }  // namespace
 
 std::string_view Unary::name() const {
-  constexpr std::string_view kNames[] = {"Identity",  "Abs",      "Negate",   "Sqrt", "Rsqrt",
-                                         "Exp",       "Logistic", "Tanh",     "Gelu", "GeluTanh",
-                                         "HardSwish", "Silu",     "LeakyRelu"};
+  constexpr std::string_view kNames[] = {
+      "Identity", "Abs",      "Negate",    "Sqrt", "Rsqrt",     "Exp", "Logistic", "Tanh",
+      "Gelu",     "GeluTanh", "HardSwish", "Silu", "LeakyRelu", "Elu", "Floor",    "Ceil",
+      "Round",    "Sign",     "Log",       "Sin",  "Cos",       "Erf", "Softplus", "Not"};
   return kNames[static_cast<size_t>(kind)];
 }
 
 Status Unary::Check(Types inputs, Types outputs) const {
   NNF_TRY(CheckArity(inputs, outputs, {}));
   NNF_TRY(nnferry::Check(clamp));
-  const bool exact = kind == Kind::kIdentity || kind == Kind::kAbs || kind == Kind::kNegate;
-  NNF_TRY(CheckType("the input", *inputs[0],
-                    exact ? types::kNumber : types::kFloat32 | types::kQuantized));
+  const bool exact =
+      kind == Kind::kIdentity || kind == Kind::kAbs || kind == Kind::kNegate || kind == Kind::kSign;
+  const uint32_t numbers = exact ? types::kNumber : types::kFloat32 | types::kQuantized;
+  NNF_TRY(CheckType("the input", *inputs[0], kind == Kind::kNot ? types::kBool : numbers));
   return CheckAlike("the output", *outputs[0], *inputs[0]);
 }
 

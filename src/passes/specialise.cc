@@ -1,8 +1,11 @@
 #include "passes/specialise.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "ops/composite.h"
 #include "ops/interpret.h"
+#include "ops/reshape.h"
 #include "passes/rewriter.h"
 
 namespace nnferry {
@@ -15,7 +18,10 @@ Status InferNode(Graph& graph, const Node& node) {
 }
 
 Status Fold(Graph& graph, Node& node) {
-  const std::vector<Buffer> values = NNF_TRY(EvaluateNode(graph, node));
+  // Sharing the bytes saves a copy, and lets devices find weights that they have packed before.
+  const std::vector<Buffer> values = node.As<Reshaping>() != nullptr
+                                         ? std::vector{graph[node.inputs[0]].data}
+                                         : NNF_TRY(EvaluateNode(graph, node));
   for (size_t i = 0; i < values.size(); ++i) graph[node.outputs[i]].data = values[i];
   node.op = nullptr;
   return {};
@@ -33,6 +39,22 @@ bool FoldIfEmpty(Graph& graph, Node& node) {
   for (const TensorId id : node.outputs) graph[id].data = Buffer(Storage(0));
   node.op = nullptr;
   return true;
+}
+
+// Appends what is left of the node to the graph.
+Status SpecialiseNode(Graph& graph, Node node) {
+  if (const auto* composite = node.As<Composite>()) {
+    std::vector<Node> earlier = std::exchange(graph.nodes, {});
+    NNF_TRY(composite->Expand(graph, node));
+    for (Node& part : std::exchange(graph.nodes, std::move(earlier))) {
+      NNF_TRY(SpecialiseNode(graph, std::move(part)));
+    }
+    return {};
+  }
+  NNF_TRY(InferNode(graph, node));
+  if (!FoldIfEmpty(graph, node) && IsFoldable(graph, node)) NNF_TRY(Fold(graph, node));
+  graph.nodes.push_back(std::move(node));
+  return {};
 }
 
 void SeparateOutputs(Graph& graph) {
@@ -66,10 +88,7 @@ Status FoldConstants(Graph& graph) {
 
 Status Specialise(Graph& graph, std::span<const Shape> input_shapes) {
   for (size_t i = 0; i < graph.inputs.size(); ++i) graph[graph.inputs[i]].shape = input_shapes[i];
-  for (Node& node : graph.nodes) {
-    NNF_TRY(InferNode(graph, node));
-    if (!FoldIfEmpty(graph, node) && IsFoldable(graph, node)) NNF_TRY(Fold(graph, node));
-  }
+  for (Node& node : std::exchange(graph.nodes, {})) NNF_TRY(SpecialiseNode(graph, std::move(node)));
   RemoveFolded(graph);
   SeparateOutputs(graph);
   return {};

@@ -7,6 +7,8 @@
 namespace nnferry::cpu {
 namespace {
 
+bool HasKernel(BinaryKind kind) { return kind <= BinaryKind::kPrelu; }
+
 // Runs the kernel over stretches of pixels along which both operands step evenly.
 class BinaryLayer final : public Layer {
  public:
@@ -150,7 +152,7 @@ class BinaryLayer final : public Layer {
 }  // namespace
 
 std::unique_ptr<Layer> MakeBinaryLayer(const Context& context, const Node& node) {
-  if (node.As<Binary>() == nullptr ||
+  if (node.As<Binary>() == nullptr || !HasKernel(node.As<Binary>()->kind) ||
       !AreKernelTyped(context.graph, {node.inputs[0], node.inputs[1], node.outputs[0]})) {
     return nullptr;
   }

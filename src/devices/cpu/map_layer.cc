@@ -39,6 +39,8 @@ class MapLayer final : public Layer {
   int64_t output_bytes_;
 };
 
+bool HasKernel(UnaryKind kind) { return kind <= UnaryKind::kElu; }
+
 template <typename Args>
 MapKernel Bind(void (*kernel)(const Args&, Source, Target, Extent), const Args& args) {
   return [=](Source from, Target to, Extent extent) { kernel(args, from, to, extent); };
@@ -63,7 +65,7 @@ std::unique_ptr<Layer> MakeMapLayer(const Context& context, const Node& node) {
   const TensorType& to = context.type(node.outputs[0]);
   if (const auto* lookup = node.As<Lookup>()) return make(LookupKernel(kernels, lookup->table), 1);
   if (const auto* unary = node.As<Unary>();
-      unary != nullptr && from.is_float32() && to.is_float32()) {
+      unary != nullptr && HasKernel(unary->kind) && from.is_float32() && to.is_float32()) {
     return make(Bind(kernels.unary, {unary->kind, unary->alpha, BoundsOf(unary->clamp)}), 1.5);
   }
   if (node.As<Convert>() != nullptr && from.is_float32() && IsKernelByte(to)) {

@@ -117,7 +117,8 @@ std::unique_ptr<Layer> MakeReduction(const Context& context, const Node& node, R
   const Reduction reduction = kind == Reduce::Kind::kMax   ? Reduction::kMax
                               : kind == Reduce::Kind::kMin ? Reduction::kMin
                                                            : Reduction::kSum;
-  if (!split || !AreKernelTyped(context.graph, {node.inputs[0], node.outputs[0]}) ||
+  if (!split || kind == Reduce::Kind::kProduct ||
+      !AreKernelTyped(context.graph, {node.inputs[0], node.outputs[0]}) ||
       (from.is_quantized() && split->reduced > kLongestByteReduction)) {
     return nullptr;
   }

@@ -96,7 +96,7 @@ Status Lowering::Translate(int32_t index, const SourceOperator& op, const std::s
     if (graph_[id].is_constant()) return Invalid("it writes to constant '{}'", graph_[id].name);
   }
   const std::unique_ptr<OptionReader> options = source_.GetOptions(index, rule->options_kind);
-  Builder builder{*this, op, *options, label, std::move(inputs), std::move(outputs)};
+  Builder builder{{graph_, label, std::move(inputs), std::move(outputs)}, *this, op, *options};
   return rule->lower(builder);
 }
 

@@ -100,6 +100,8 @@ void Run(const BinaryArgs& args, Target output, Extent extent) {
     case Kind::kPrelu:
       return in_order(
           [](Floats a, Floats b) { return hn::IfThenElse(a >= hn::Zero(kF32), a, a * b); });
+    default:  // HasKernel is false.
+      return;
   }
 }
 

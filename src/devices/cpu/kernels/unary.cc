@@ -108,6 +108,13 @@ void ApplyFunction(const UnaryArgs& args, Source input, Target output, Extent ex
       return map([alpha = args.alpha](Floats x) {
         return hn::IfThenElse(x > hn::Zero(kF32), x, x * Splat(alpha));
       });
+    case Kind::kElu:
+      return map([alpha = args.alpha](Floats x) {
+        const Floats below = ExpOfModerate(Lesser(hn::Zero(kF32), x)) - Splat(1.0F);
+        return hn::IfThenElse(x < hn::Zero(kF32), below * Splat(alpha), x);
+      });
+    default:  // HasKernel is false.
+      return;
   }
 }
 
