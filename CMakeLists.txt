@@ -21,20 +21,25 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Integer models give the same bytes everywhere only if no multiply and add is fused unasked.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${NNFERRY_WERROR}>:-Werror>)
+# The compilation cache tells builds apart by it.
+add_link_options(LINKER:--build-id)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-include_directories(SYSTEM ${FP16_INCLUDE_DIR})
+include_directories(SYSTEM ${FP16_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 include(cmake/layers.cmake)
 
 nnferry_layer(base USES fmt::fmt tl::expected Threads::Threads)
 nnferry_layer(graph USES nnferry_base)
 nnferry_layer(ops USES nnferry_graph)
 nnferry_layer(passes USES nnferry_ops)
-nnferry_layer(runtime USES nnferry_passes)
+nnferry_layer(runtime USES nnferry_passes ${CMAKE_DL_LIBS})
+set_source_files_properties(src/runtime/build_identity.cc PROPERTIES COMPILE_DEFINITIONS
+                                                                     NNFERRY_VERSION="${PROJECT_VERSION}")
 nnferry_layer(abi/nnapi USES nnferry_ops)
 nnferry_layer(devices/reference USES nnferry_runtime)
 add_subdirectory(src/devices/cpu)

@@ -28,7 +28,9 @@ struct DeviceDescription {
 };
 
 NNFERRY_API Result<std::vector<OptionDescription>> DescribeOptions();
-NNFERRY_API Result<std::vector<DeviceDescription>> DescribeDevices();
+// With the devices of the vendors' libraries that the settings name.
+NNFERRY_API Result<std::vector<DeviceDescription>> DescribeDevices(const Settings& settings = {});
+
 NNFERRY_API std::string_view Version();
 
 }  // namespace nnferry

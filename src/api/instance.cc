@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -78,13 +79,15 @@ class Instance::Impl {
   }
 
   Result<std::vector<LayerTime>> RunProfiled(std::span<const TensorView> inputs) {
-    if (!roof_) roof_ = model_->compilation->device().MeasureRoof();
     Profile profile;
     NNF_TRY(Run(inputs, &profile));
     std::vector<LayerTime> layers;
     for (const Operation& operation : profile) {
+      const auto [known, is_new] = roofs_.try_emplace(operation.device);
+      std::optional<Roof>& roof = known->second;
+      if (is_new) roof = operation.device->MeasureRoof();
       layers.push_back({operation.label, operation.shapes, operation.kernel, operation.seconds,
-                        roof_ ? roof_->Seconds(operation.work) / operation.threads : 0});
+                        roof ? roof->Seconds(operation.work) / operation.threads : 0});
     }
     return layers;
   }
@@ -154,7 +157,7 @@ class Instance::Impl {
   std::vector<std::vector<std::byte>> fed_back_{input_data_.size()};
   std::vector<void*> no_output_buffers_;
   std::vector<TensorView> outputs_;
-  std::optional<Roof> roof_;
+  std::map<const Device*, std::optional<Roof>> roofs_;
 };
 
 Result<Instance> Model::NewInstance() const {

@@ -10,7 +10,7 @@ namespace nnferry {
 Result<::TfLiteDelegate*> CreateLiteRtDelegate(const Settings& settings) {
   return CatchAll([&]() -> Result<::TfLiteDelegate*> {
     const Options options = NNF_TRY(ParseSettings(settings));
-    const Devices devices = NNF_TRY(AllDevices());
+    const DeviceChoice devices = NNF_TRY(ChooseDevices(options));
     return reinterpret_cast<::TfLiteDelegate*>(NNF_TRY(tflite::CreateDelegate(devices, options)));
   });
 }

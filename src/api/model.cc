@@ -53,11 +53,10 @@ Result<std::vector<std::optional<Shape>>> StatedOutputShapes(
 }  // namespace
 
 Result<Model> CompileModel(Graph graph, const Options& options) {
-  const Devices devices = NNF_TRY(AllDevices());
-  const auto device = NNF_TRY(FindDevice(devices, options.device));
+  const DeviceChoice devices = NNF_TRY(ChooseDevices(options));
   auto model = std::make_shared<Model::Impl>();
-  model->compilation = NNF_TRY(Compilation::Create(std::move(graph), device, options));
-  model->device = Describe(*device);
+  model->compilation = NNF_TRY(Compilation::Create(std::move(graph), devices, options));
+  model->device = Describe(*(devices.named.empty() ? devices.candidates : devices.named).front());
 
   const Graph& compiled = model->compilation->graph();
   for (const TensorId id : compiled.inputs) model->inputs.push_back(DescribeInput(compiled[id]));

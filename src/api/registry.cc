@@ -9,6 +9,8 @@
 #include "devices/cpu/cpu_device.h"
 #include "devices/reference/reference_device.h"
 #include "frontends/tflite/reader.h"
+#include "runtime/device_choice.h"
+#include "runtime/vendor_library.h"
 
 namespace nnferry {
 namespace {
@@ -23,14 +25,48 @@ constexpr Format kFormats[] = {
     {".tflite", &LooksLikeTflite, &ReadTflite},
 };
 
-}  // namespace
-
-Result<Devices> AllDevices() {
+Result<Devices> OpenHost(const Options& /*options*/) {
   constexpr const char* kMaxIsa = "NNFERRY_MAX_ISA";
   const char* max_isa = std::getenv(kMaxIsa);
   const auto cpu = MakeCpuDevice(max_isa != nullptr ? max_isa : "");
   if (!cpu) return Within(kMaxIsa, cpu.error());
   return Devices{*cpu, MakeReferenceDevice()};
+}
+
+constexpr DeviceFamily kFamilies[] = {
+    {"host", DeviceFamily::Kind::kHost, &OpenHost},
+};
+
+// It is never destroyed, so that handles outlast the destructors of other statics.
+const Result<Devices>& OwnDevicesOfProcess() {
+  static const auto* devices = new Result<Devices>(AllDevices());
+  return *devices;
+}
+
+Result<Devices> OwnAndVendorsDevices() {
+  Devices devices = NNF_TRY(OwnDevicesOfProcess());
+  const Options options = NNF_TRY(OptionsFromEnvironment());
+  const Devices vendors = NNF_TRY(OpenVendors(kFamilies, options));
+  devices.insert(devices.end(), vendors.begin(), vendors.end());
+  return devices;
+}
+
+const Result<Devices>& AllDevicesOfProcess() {
+  static const auto* devices = new Result<Devices>(OwnAndVendorsDevices());
+  return *devices;
+}
+
+}  // namespace
+
+Result<DeviceChoice> ChooseDevices(const Options& options) { return Choose(kFamilies, options); }
+
+Result<Devices> AllDevices(const Options& options) { return OpenAll(kFamilies, options); }
+
+Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess() {
+  const Result<Devices>& devices =
+      VendorCall::IsActive() ? OwnDevicesOfProcess() : AllDevicesOfProcess();
+  if (!devices) return Failure(devices.error());
+  return *devices;
 }
 
 Result<Graph> ReadModel(const Buffer& file) {

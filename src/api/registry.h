@@ -6,7 +6,18 @@
 // The one place that knows every device and every file format.
 namespace nnferry {
 
-Result<Devices> AllDevices();
+// What the options choose, for Compilation::Create. It opens only the drivers and libraries that
+// they ask for.
+Result<DeviceChoice> ChooseDevices(const Options& options);
+
+// cpu, reference, the GPUs, and the devices of the vendors' libraries that the options name.
+Result<Devices> AllDevices(const Options& options = {});
+
+// For the C APIs: AllDevices for NNFERRY_OPTIONS, found once and kept for the life of the process,
+// so that a device's address can be its handle. Where nnferry is itself being called as a vendor's
+// library, it gives the same list without the vendors' devices. As it can thus be entered again
+// from within, no caller may hold a lock or be initialising a static.
+Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess();
 
 // Recognises the format by content.
 Result<Graph> ReadModel(const Buffer& file);

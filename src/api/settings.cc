@@ -3,21 +3,6 @@
 #include "api/registry.h"
 
 namespace nnferry {
-namespace {
-
-const char* NameOf(DeviceInfo::Type type) {
-  switch (type) {
-    case DeviceInfo::Type::kCpu:
-      return "cpu";
-    case DeviceInfo::Type::kGpu:
-      return "gpu";
-    case DeviceInfo::Type::kAccelerator:
-      break;
-  }
-  return "accelerator";
-}
-
-}  // namespace
 
 Result<Options> ParseSettings(const Settings& settings) {
   Options options;
@@ -27,7 +12,7 @@ Result<Options> ParseSettings(const Settings& settings) {
 
 DeviceDescription Describe(const Device& device) {
   const DeviceInfo& info = device.info();
-  return {info.name, NameOf(info.type), info.description};
+  return {info.name, std::string(NameOf(info.type)), info.description};
 }
 
 Result<std::vector<OptionDescription>> DescribeOptions() {
@@ -40,9 +25,9 @@ Result<std::vector<OptionDescription>> DescribeOptions() {
   });
 }
 
-Result<std::vector<DeviceDescription>> DescribeDevices() {
-  return CatchAll([]() -> Result<std::vector<DeviceDescription>> {
-    const Devices devices = NNF_TRY(AllDevices());
+Result<std::vector<DeviceDescription>> DescribeDevices(const Settings& settings) {
+  return CatchAll([&]() -> Result<std::vector<DeviceDescription>> {
+    const Devices devices = NNF_TRY(AllDevices(NNF_TRY(ParseSettings(settings))));
     std::vector<DeviceDescription> descriptions;
     for (const auto& device : devices) descriptions.push_back(Describe(*device));
     return descriptions;

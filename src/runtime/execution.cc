@@ -86,6 +86,14 @@ class Execution::Impl {
     }
   }
 
+  std::vector<const SplitProgram*> programs() const {
+    std::vector<const SplitProgram*> programs;
+    for (const RunningStage& stage : stages_) {
+      if (stage.plan) programs.push_back(stage.plan->program.get());
+    }
+    return programs;
+  }
+
   const Slot& output(size_t index) const { return slots_[first_output_ + index]; }
   bool output_is_dynamic(size_t index) const { return dynamic_[first_output_ + index]; }
 
@@ -189,6 +197,8 @@ Status Execution::Run(std::span<const void* const> inputs, std::span<void* const
 }
 
 const void* Execution::output_data(size_t index) const { return impl_->output(index).data; }
+
+std::vector<const SplitProgram*> Execution::programs() const { return impl_->programs(); }
 
 void Execution::ResetState() { impl_->ResetState(); }
 

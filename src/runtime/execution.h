@@ -9,6 +9,8 @@
 
 namespace nnferry {
 
+class SplitProgram;
+
 // One running instance of a model: its shapes, scratch memory and variables. One thread uses it at
 // a time. After an error it can be prepared or run again.
 class Execution {
@@ -30,6 +32,10 @@ class Execution {
   Status Run(std::span<const void* const> inputs, std::span<void* const> outputs,
              Profile* profile = nullptr);
   const void* output_data(size_t index) const;
+
+  // What runs each stage, until the next Prepare or Run. A stage whose shapes depend on values has
+  // none before its first run.
+  std::vector<const SplitProgram*> programs() const;
 
   // Gives the variables their initial values.
   void ResetState();

@@ -3,10 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdlib>
 #include <iterator>
+#include <limits>
 #include <vector>
 
 #include <fmt/format.h>
+
+#include "base/text.h"
+#include "runtime/vendor_library.h"
 
 namespace nnferry {
 namespace {
@@ -29,16 +34,39 @@ Status Parse(std::string_view text, bool& value) {
   return {};
 }
 
-Status ParseThreads(Options& options, std::string_view text) {
+// LiteRT's users write -1 for the default.
+Status Parse(std::string_view text, int& value, int most = std::numeric_limits<int>::max()) {
   int count = 0;
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, count);
-  // LiteRT's users write -1 for the default.
-  if (error != std::errc() || stop != end || count < -1 || count > kMaxThreads) {
-    return Invalid("'{}' is not a number from 1 to {}, or 0 for the default", text, kMaxThreads);
+  if (error != std::errc() || stop != end || count < -1 || count > most) {
+    return Invalid("'{}' is not a number from 1 to {}, or 0 for the default", text, most);
   }
-  options.num_threads = std::max(count, 0);
+  value = std::max(count, 0);
   return {};
+}
+
+// `names` are in the order of the enumerators.
+template <typename Enum>
+Status ParseName(std::string_view text, std::initializer_list<std::string_view> names,
+                 Enum& value) {
+  const auto* found = std::find(names.begin(), names.end(), text);
+  if (found == names.end()) return Invalid("'{}' is not one of {}", text, fmt::join(names, ", "));
+  value = static_cast<Enum>(found - names.begin());
+  return {};
+}
+
+Status Parse(std::string_view text, Preference& value) {
+  return ParseName(text, {"undefined", "low_power", "fast_single_answer", "sustained_speed"},
+                   value);
+}
+
+Status Parse(std::string_view text, Priority& value) {
+  return ParseName(text, {"default", "low", "medium", "high"}, value);
+}
+
+Status ParseThreads(Options& options, std::string_view text) {
+  return Parse(text, options.num_threads, kMaxThreads);
 }
 
 template <auto kMember>
@@ -52,15 +80,57 @@ struct Entry {
 };
 
 constexpr Entry kEntries[] = {
-    {{"device", "The device that runs the model (default: cpu)"}, ParseMember<&Options::device>},
+    {{"device",
+      "Devices that each take all they can, in order: NAME,NAME... or auto (default: cpu)"},
+     ParseMember<&Options::device>},
+    {{"device_type", "Use the devices of these types: any of cpu,gpu,accelerator"},
+     ParseMember<&Options::device_type>},
     {{"num_threads", "The most threads that one run uses (default: the available processors)"},
      ParseThreads},
     {{"allow_fp16", "Lets a device compute float32 models in float16: true or false"},
      ParseMember<&Options::allow_fp16>},
     {{"low_memory", "Forgoes faster kernels whose weights take more memory: true or false"},
      ParseMember<&Options::low_memory>},
-    {{"require_full_delegation", "Fails rather than leave a node to the host: true or false"},
+    {{"require_full_delegation",
+      "Fails rather than leave a node to the host or the cpu: true or false"},
      ParseMember<&Options::require_full_delegation>},
+    {{"max_delegated_partitions",
+      "Delegates only this many partitions, the most valuable (default: all)"},
+     ParseMember<&Options::max_delegated_partitions>},
+    {{"min_nodes_per_partition", "Delegates no partition with fewer nodes"},
+     ParseMember<&Options::min_nodes_per_partition>},
+    {{"log_placement", "Prints where each node runs, and why, on standard error: true or false"},
+     ParseMember<&Options::log_placement>},
+    {{"cache_dir", "A folder that keeps compiled forms of models from one process to the next"},
+     ParseMember<&Options::cache_dir>},
+    {{"cache_token", "Any text, which keeps its entries in the cache apart from others"},
+     ParseMember<&Options::cache_token>},
+    {{"execution_preference", "For vendors: low_power, fast_single_answer or sustained_speed"},
+     ParseMember<&Options::execution_preference>},
+    {{"execution_priority", "For vendors: low, medium or high"},
+     ParseMember<&Options::execution_priority>},
+    {{"use_burst_mode", "Runs a vendor's NNAPI device in bursts: true or false"},
+     ParseMember<&Options::use_burst_mode>},
+    {{"allow_dynamic_dimensions",
+      "Lets a vendor's compilation serve every batch size: true or false"},
+     ParseMember<&Options::allow_dynamic_dimensions>},
+    {{"use_nnapi", "Adds the devices of a vendor's NNAPI library: true or false"},
+     ParseMember<&Options::use_nnapi>},
+    {{"nnapi_library_path", "That library (default: the system's libneuralnetworks.so)"},
+     ParseMember<&Options::nnapi_library_path>},
+    {{"nnapi_support_library_path", "An NNAPI support library to use instead"},
+     ParseMember<&Options::nnapi_support_library_path>},
+    {{"nnapi_accelerator_name",
+      "The library's device that takes all it can (default: choose by cost)"},
+     ParseMember<&Options::nnapi_accelerator_name>},
+    {{"disable_nnapi_cpu", "Leaves out nnapi-reference, unless it is named (default: true)"},
+     ParseMember<&Options::disable_nnapi_cpu>},
+    {{"use_nnrt", "Adds the devices of a vendor's NNRT library: true or false"},
+     ParseMember<&Options::use_nnrt>},
+    {{"nnrt_library_path", "That library (default: the system's)"},
+     ParseMember<&Options::nnrt_library_path>},
+    {{"nnrt_device_name", "The library's device that takes all it can (default: choose by cost)"},
+     ParseMember<&Options::nnrt_device_name>},
 };
 
 }  // namespace
@@ -85,6 +155,22 @@ Status SetOption(Options& options, std::string_view name, std::string_view value
     names.push_back(entry.info.name);
   }
   return Invalid("unknown option '{}'; the options are {}", name, fmt::join(names, ", "));
+}
+
+Result<Options> OptionsFromEnvironment() {
+  constexpr const char* kVariable = "NNFERRY_OPTIONS";
+  const char* text = std::getenv(kVariable);
+  Options options;
+  for (const std::string_view setting : SplitAt(';', text != nullptr ? text : "")) {
+    const size_t equals = setting.find('=');
+    if (equals == std::string_view::npos) {
+      return Invalid("{}: '{}' is not NAME=VALUE", kVariable, setting);
+    }
+    const Status status = SetOption(options, setting.substr(0, equals), setting.substr(equals + 1));
+    if (!status) return Within(kVariable, status.error());
+  }
+  if (!VendorCall::IsActive()) return options;
+  return Options{.num_threads = options.num_threads, .low_memory = options.low_memory};
 }
 
 }  // namespace nnferry

@@ -13,10 +13,9 @@ constexpr size_t kKeptPlans = 8;
 
 }  // namespace
 
-StageCompiler::StageCompiler(Stage stage, const Device& device, Options options)
+StageCompiler::StageCompiler(Stage stage, Target& target)
     : stage_(std::move(stage)),
-      device_(device),
-      options_(std::move(options)),
+      target_(target),
       needs_values_(std::count(stage_.decides_shapes.begin(), stage_.decides_shapes.end(), true) >
                     0) {}
 
@@ -40,7 +39,6 @@ Result<std::shared_ptr<const Plan>> StageCompiler::PlanFor(std::span<const Slot>
     std::rotate(plans_.begin(), kept, kept + 1);
     return plans_.front();
   }
-  weights_.Prune();
   std::shared_ptr<const Plan> plan = NNF_TRY(Compile(slots));
   if (plans_.size() == kKeptPlans) plans_.pop_back();
   plans_.insert(plans_.begin(), plan);
@@ -67,12 +65,8 @@ Result<std::shared_ptr<const Plan>> StageCompiler::Compile(std::span<const Slot>
   }
   NNF_TRY(Specialise(graph, plan->input_shapes));
 
-  for (const Node& node : graph.nodes) {
-    const Result<Cost> cost = device_.Estimate(graph, node);
-    if (!cost) return Within(node.label + " on " + device_.info().name, cost.error());
-  }
   for (const TensorId id : graph.outputs) plan->output_shapes.push_back(graph[id].shape.value());
-  plan->program = NNF_TRY(device_.Compile(std::move(graph), options_, weights_));
+  plan->program = NNF_TRY(SplitProgram::Create(std::move(graph), target_));
   return plan;
 }
 

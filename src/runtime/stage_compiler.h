@@ -5,9 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "runtime/device.h"
+#include "runtime/split_program.h"
 #include "runtime/stages.h"
-#include "runtime/weight_cache.h"
 
 namespace nnferry {
 
@@ -22,13 +21,13 @@ struct Plan {
   Shapes input_shapes;
   std::vector<Buffer> input_values;  // Absent for the inputs that decide nothing.
   Shapes output_shapes;
-  std::unique_ptr<Program> program;
+  std::unique_ptr<SplitProgram> program;
 };
 
 // Compiles a stage on demand, and keeps the latest plans for all the executions of a model.
 class StageCompiler {
  public:
-  StageCompiler(Stage stage, const Device& device, Options options);
+  StageCompiler(Stage stage, Target& target);
 
   const Stage& stage() const { return stage_; }
   // Whether it cannot be planned before its inputs have values.
@@ -42,12 +41,10 @@ class StageCompiler {
   Result<std::shared_ptr<const Plan>> Compile(std::span<const Slot> slots);
 
   Stage stage_;
-  const Device& device_;
-  Options options_;
+  Target& target_;
   bool needs_values_;
 
   std::mutex mutex_;
-  WeightCache weights_;
   std::vector<std::shared_ptr<const Plan>> plans_;  // The last used comes first.
 };
 

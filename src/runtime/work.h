@@ -7,6 +7,8 @@
 
 namespace nnferry {
 
+class Device;
+
 // What a node of a specialised graph asks of any device. Cost estimates start from it.
 struct Work {
   double multiply_adds = 0;
@@ -36,6 +38,7 @@ struct Operation {
   Work work;
   int threads = 1;
   double seconds = 0;
+  const Device* device = nullptr;  // The runtime fills it in.
 };
 using Profile = std::vector<Operation>;
 

@@ -20,7 +20,17 @@ class CpuDevice final : public Device {
 
   Result<Cost> Estimate(const Graph& graph, const Node& node) const override {
     constexpr double kCyclesPerSecond = 3e9;
-    return Cost{cpu::CycleRoof(kernels_).Seconds(WorkOf(graph, node)) / kCyclesPerSecond};
+    constexpr double kCyclesToStart = 200;
+    // The roof flatters this device, so another is preferred only where it is clearly faster.
+    const double cycles = kCyclesToStart + cpu::CycleRoof(kernels_).Seconds(WorkOf(graph, node));
+    return Cost{cycles / kCyclesPerSecond};
+  }
+
+  Status Accepts(const Graph& /*graph*/, const Node& /*node*/) const override { return {}; }
+
+  int Threads(const Options& options) const override {
+    const int available = AvailableProcessors();
+    return options.num_threads > 0 ? std::min(options.num_threads, available) : available;
   }
 
   std::optional<Roof> MeasureRoof() const override {
@@ -29,11 +39,8 @@ class CpuDevice final : public Device {
 
   Result<std::unique_ptr<Program>> Compile(Graph graph, const Options& options,
                                            WeightCache& weights) const override {
-    const int available = AvailableProcessors();
-    const int threads =
-        options.num_threads > 0 ? std::min(options.num_threads, available) : available;
     return cpu::Compile({.kernels = kernels_,
-                         .threads = threads,
+                         .threads = Threads(options),
                          .l2_bytes = cpu::L2CacheBytes(),
                          .low_memory = options.low_memory},
                         std::move(graph), weights);

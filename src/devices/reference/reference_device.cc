@@ -24,8 +24,10 @@ class ReferenceDevice final : public Device {
   }
 
  private:
-  DeviceInfo info_{"reference", DeviceInfo::Type::kCpu,
-                   "Plain loops that define the right answers; slow"};
+  DeviceInfo info_{.name = "reference",
+                   .type = DeviceInfo::Type::kCpu,
+                   .description = "Plain loops that define the right answers; slow",
+                   .only_when_named = true};
 };
 
 }  // namespace

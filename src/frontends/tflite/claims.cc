@@ -1,38 +1,11 @@
 #include "frontends/tflite/claims.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
+#include "runtime/dataflow.h"
+
 namespace nnferry::tflite {
-namespace {
-
-// Copies nodes into a graph of their own, with just the tensors that they use.
-class GraphCopy {
- public:
-  GraphCopy(const Graph& from, Graph& to) : from_(from), to_(to) {}
-
-  std::vector<TensorId> Tensors(std::vector<TensorId> ids) {
-    for (TensorId& id : ids) {
-      if (id == kNoTensor) continue;
-      const auto [entry, is_new] = copies_.try_emplace(id);
-      if (is_new) entry->second = to_.Add(from_[id]);
-      id = entry->second;
-    }
-    return ids;
-  }
-
-  void AddNode(const Node& node) {
-    to_.nodes.push_back({node.op, Tensors(node.inputs), Tensors(node.outputs), node.label});
-  }
-
- private:
-  const Graph& from_;
-  Graph& to_;
-  std::unordered_map<TensorId, TensorId> copies_;
-};
-
-}  // namespace
 
 Result<std::vector<int32_t>> Claims::Choose(bool require_all) {
   std::vector<Candidate> candidates;
@@ -142,11 +115,8 @@ Result<Partition> Claims::Cut(std::span<const int32_t> inputs, std::span<const i
     output_ids.push_back(id);
   }
 
-  const Graph& whole = lowering_.graph();
-  GraphCopy copy(whole, partition.graph);
-  for (const size_t node : NodesBetween(input_ids, output_ids)) copy.AddNode(whole.nodes[node]);
-  partition.graph.inputs = copy.Tensors(input_ids);
-  partition.graph.outputs = copy.Tensors(output_ids);
+  partition.graph =
+      ExtractGraph(lowering_.graph(), NodesBetween(input_ids, output_ids), {input_ids, output_ids});
   return partition;
 }
 

@@ -13,7 +13,7 @@ namespace {
 // It never changes, so interpreters on any thread can share it.
 struct Delegate {
   TfLiteDelegate abi;
-  std::shared_ptr<const Device> device;
+  DeviceChoice devices;
   Options options;
 };
 
@@ -58,7 +58,7 @@ Status MakeKernel(const Delegate& delegate, const Options& options, Claims& clai
   if (slot->has_value()) return {};  // The delegate was applied to this subgraph before.
   Partition partition = NNF_TRY(claims.Cut(SpanOf(node.inputs), SpanOf(node.outputs)));
   auto compilation =
-      NNF_TRY(Compilation::Create(std::move(partition.graph), delegate.device, options));
+      NNF_TRY(Compilation::Create(std::move(partition.graph), delegate.devices, options));
   slot->emplace(std::move(compilation), partition.inputs, partition.outputs);
   return {};
 }
@@ -90,9 +90,8 @@ TfLiteStatus Prepare(TfLiteContext* context, TfLiteDelegate* abi) {
 
 }  // namespace
 
-Result<TfLiteDelegate*> CreateDelegate(const Devices& devices, const Options& options) {
-  auto device = NNF_TRY(FindDevice(devices, options.device));
-  auto* delegate = new Delegate{.device = std::move(device), .options = options};
+Result<TfLiteDelegate*> CreateDelegate(const DeviceChoice& devices, const Options& options) {
+  auto* delegate = new Delegate{.devices = devices, .options = options};
   // With this flag alone, the host accepts dynamic tensors and custom operators that it lacks, and
   // keeps our kernels when an input is resized.
   delegate->abi = {

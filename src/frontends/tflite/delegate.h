@@ -6,9 +6,9 @@ namespace nnferry::tflite {
 
 struct TfLiteDelegate;
 
-// A LiteRT external delegate that runs nodes on the device that `options` names. It may serve
-// several interpreters at once.
-Result<TfLiteDelegate*> CreateDelegate(const Devices& devices, const Options& options);
+// A LiteRT external delegate that runs nodes on these devices. It may serve several
+// interpreters at once.
+Result<TfLiteDelegate*> CreateDelegate(const DeviceChoice& devices, const Options& options);
 
 // Accepts null. Kernels that the delegate has made may still be freed afterwards.
 void DestroyDelegate(TfLiteDelegate* delegate);
