@@ -9,37 +9,13 @@
 #include <vector>
 
 #include "nnferry/export.h"
+#include "nnferry/inspection.h"
 #include "nnferry/result.h"
 #include "nnferry/settings.h"
+#include "nnferry/tensor_description.h"
 #include "nnferry/tensor_view.h"
 
 namespace nnferry {
-
-struct TensorDescription {
-  std::string name;
-  DataType type = DataType::kFloat32;
-  // An input's shape as the model states it, or an output's for such inputs. Empty if it is not
-  // known before a run.
-  std::optional<std::vector<int64_t>> shape;
-  // The axes of an input that may have any length.
-  std::vector<int> dynamic_axes;
-  // real = (stored - zero_point) * scale. There is no pair, one, or one for each index along
-  // `quantized_axis`.
-  std::vector<float> scales;
-  std::vector<int32_t> zero_points;
-  int quantized_axis = 0;
-};
-
-// One layer of a profiled run: a node of the model, with any that were fused into it.
-struct LayerTime {
-  std::string node;
-  std::string shapes;
-  std::string kernel;
-  double seconds = 0;
-  // What its multiply-adds, or else its bytes, would take at the device's measured best. Zero if
-  // the device does not say.
-  double roof_seconds = 0;
-};
 
 // One running copy of a model, with its own memory and state. One thread uses it at a time. It
 // keeps its model alive, and can be run again after an error.
@@ -59,6 +35,14 @@ class Instance {
   // Runs as Run does, a little more slowly, and times each layer.
   NNFERRY_API Result<std::vector<LayerTime>> RunProfiled(std::span<const TensorView> inputs);
 
+  // Runs as Run does, and compares each layer with the reference. `float_tolerance` is a fraction
+  // of a layer's largest value; the default suits float32, or float16 with allow_fp16.
+  NNFERRY_API Result<Verification> RunVerified(std::span<const TensorView> inputs,
+                                               std::optional<double> float_tolerance = {});
+
+  // Where each node runs, in running order, for the shapes of the last run and after any fallback.
+  NNFERRY_API Result<std::vector<NodePlacement>> Placement() const;
+
   // What the last run gave, valid until the next. Empty unless that run succeeded.
   NNFERRY_API std::span<const TensorView> outputs() const;
 
@@ -73,7 +57,7 @@ class Instance {
   std::unique_ptr<Impl> impl_;
 };
 
-// A model compiled for one device. It is immutable: threads share it, and copies are cheap.
+// A model compiled for its devices. It is immutable: threads share it, and copies are cheap.
 class Model {
  public:
   struct Impl;
@@ -88,6 +72,7 @@ class Model {
 
   NNFERRY_API std::span<const TensorDescription> inputs() const;
   NNFERRY_API std::span<const TensorDescription> outputs() const;
+  // The first choice. Instance::Placement tells what really runs where.
   NNFERRY_API const DeviceDescription& device() const;
 
   NNFERRY_API Result<Instance> NewInstance() const;

@@ -19,6 +19,8 @@ using Settings = std::vector<Setting>;
 struct OptionDescription {
   std::string name;
   std::string help;
+  std::string alias;       // benchmark_model's name for it, if that differs. It works too.
+  bool is_switch = false;  // Whether it is true or false.
 };
 
 struct DeviceDescription {

@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 
 #include "api/model.h"
+#include "api/placement.h"
 #include "runtime/execution.h"
+#include "runtime/verification.h"
 
 namespace nnferry {
 namespace {
@@ -87,10 +89,20 @@ class Instance::Impl {
       std::optional<Roof>& roof = known->second;
       if (is_new) roof = operation.device->MeasureRoof();
       layers.push_back({operation.label, operation.shapes, operation.kernel, operation.seconds,
-                        roof ? roof->Seconds(operation.work) / operation.threads : 0});
+                        roof ? roof->Seconds(operation.work) / operation.threads : 0,
+                        operation.device->info().name});
     }
     return layers;
   }
+
+  Result<Verification> RunVerified(std::span<const TensorView> inputs,
+                                   std::optional<double> float_tolerance) {
+    NNF_TRY(Run(inputs));
+    const double usual = model_->compilation->options().allow_fp16 ? 2e-2 : 2e-4;
+    return VerifyLastRun(execution_, float_tolerance.value_or(usual));
+  }
+
+  std::vector<NodePlacement> Placement() const { return DescribePlacement(execution_); }
 
   Status ResizeInput(size_t index, std::span<const int64_t> dims) {
     if (index >= rules_.size()) {
@@ -174,6 +186,15 @@ Status Instance::Run(std::span<const TensorView> inputs) { return impl_->Run(inp
 
 Result<std::vector<LayerTime>> Instance::RunProfiled(std::span<const TensorView> inputs) {
   return CatchAll([&] { return impl_->RunProfiled(inputs); });
+}
+
+Result<Verification> Instance::RunVerified(std::span<const TensorView> inputs,
+                                           std::optional<double> float_tolerance) {
+  return CatchAll([&] { return impl_->RunVerified(inputs, float_tolerance); });
+}
+
+Result<std::vector<NodePlacement>> Instance::Placement() const {
+  return CatchAll([&]() -> Result<std::vector<NodePlacement>> { return impl_->Placement(); });
 }
 
 std::span<const TensorView> Instance::outputs() const { return impl_->outputs(); }

@@ -10,17 +10,6 @@
 namespace nnferry {
 namespace {
 
-TensorDescription Describe(const Tensor& tensor, const std::optional<Shape>& shape) {
-  const Quantization& quantization = tensor.type.quantization;
-  TensorDescription description{.name = tensor.name,
-                                .type = tensor.type.data_type,
-                                .scales = quantization.scales,
-                                .zero_points = quantization.zero_points,
-                                .quantized_axis = quantization.axis};
-  if (shape) description.shape.emplace(shape->begin(), shape->end());
-  return description;
-}
-
 TensorDescription DescribeInput(const Tensor& tensor) {
   TensorDescription description = Describe(tensor, tensor.shape);
   for (int axis = 0; axis < kMaxRank; ++axis) {
@@ -52,6 +41,17 @@ Result<std::vector<std::optional<Shape>>> StatedOutputShapes(
 
 }  // namespace
 
+TensorDescription Describe(const Tensor& tensor, const std::optional<Shape>& shape) {
+  const Quantization& quantization = tensor.type.quantization;
+  TensorDescription description{.name = tensor.name,
+                                .type = tensor.type.data_type,
+                                .scales = quantization.scales,
+                                .zero_points = quantization.zero_points,
+                                .quantized_axis = quantization.axis};
+  if (shape) description.shape.emplace(shape->begin(), shape->end());
+  return description;
+}
+
 Result<Model> CompileModel(Graph graph, const Options& options) {
   const DeviceChoice devices = NNF_TRY(ChooseDevices(options));
   auto model = std::make_shared<Model::Impl>();
@@ -70,7 +70,7 @@ Result<Model> CompileModel(Graph graph, const Options& options) {
 Result<Model> Model::Load(const std::string& path, const Settings& settings) {
   return CatchAll([&]() -> Result<Model> {
     const Options options = NNF_TRY(ParseSettings(settings));
-    Result<Graph> graph = ReadModel(NNF_TRY(MapFile(path)));
+    Result<Graph> graph = ReadModel(NNF_TRY(MapFile(path)), options.signature);
     if (!graph) return Within(path, graph.error());
     return CompileModel(*std::move(graph), options);
   });
@@ -79,7 +79,7 @@ Result<Model> Model::Load(const std::string& path, const Settings& settings) {
 Result<Model> Model::FromBytes(std::span<const std::byte> bytes, const Settings& settings) {
   return CatchAll([&]() -> Result<Model> {
     const Options options = NNF_TRY(ParseSettings(settings));
-    return CompileModel(NNF_TRY(ReadModel(Buffer::Copy(bytes))), options);
+    return CompileModel(NNF_TRY(ReadModel(Buffer::Copy(bytes), options.signature)), options);
   });
 }
 

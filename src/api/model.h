@@ -15,7 +15,9 @@ struct Model::Impl {
   DeviceDescription device;
 };
 
-// Compiles what a front end made, for the device that the options name.
+TensorDescription Describe(const Tensor& tensor, const std::optional<Shape>& shape);
+
+// Compiles what a front end made, for the devices that the options choose.
 Result<Model> CompileModel(Graph graph, const Options& options);
 
 }  // namespace nnferry

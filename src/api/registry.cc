@@ -19,10 +19,11 @@ struct Format {
   std::string_view name;
   bool (*recognises)(std::span<const std::byte> file);
   Result<Graph> (*read)(const Buffer& file);
+  Result<Graph> (*read_signature)(const Buffer& file, std::string_view signature) = nullptr;
 };
 
 constexpr Format kFormats[] = {
-    {".tflite", &LooksLikeTflite, &ReadTflite},
+    {".tflite", &LooksLikeTflite, &ReadTflite, &ReadTfliteSignature},
 };
 
 Result<Devices> OpenHost(const Options& /*options*/) {
@@ -69,12 +70,15 @@ Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess() {
   return *devices;
 }
 
-Result<Graph> ReadModel(const Buffer& file) {
+Result<Graph> ReadModel(const Buffer& file, std::string_view signature) {
   if (file.size() == 0) return Invalid("not a model: it is empty");
   std::vector<std::string_view> names;
   for (const Format& format : kFormats) {
-    if (format.recognises(file.bytes())) return format.read(file);
     names.push_back(format.name);
+    if (!format.recognises(file.bytes())) continue;
+    if (signature.empty()) return format.read(file);
+    if (format.read_signature == nullptr) return Invalid("{} has no signatures", format.name);
+    return format.read_signature(file, signature);
   }
   return Invalid("not a model in a format that nnferry reads ({})", fmt::join(names, ", "));
 }

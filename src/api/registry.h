@@ -20,6 +20,6 @@ Result<Devices> AllDevices(const Options& options = {});
 Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess();
 
 // Recognises the format by content.
-Result<Graph> ReadModel(const Buffer& file);
+Result<Graph> ReadModel(const Buffer& file, std::string_view signature = {});
 
 }  // namespace nnferry

@@ -19,7 +19,8 @@ Result<std::vector<OptionDescription>> DescribeOptions() {
   return CatchAll([]() -> Result<std::vector<OptionDescription>> {
     std::vector<OptionDescription> descriptions;
     for (const OptionInfo& option : ListOptions()) {
-      descriptions.push_back({std::string(option.name), std::string(option.help)});
+      descriptions.push_back({std::string(option.name), std::string(option.help),
+                              std::string(option.alias), option.is_switch});
     }
     return descriptions;
   });

@@ -24,7 +24,7 @@ std::string DraftPath(const NewFile& file) {
 
 void WriteDraft(const NewFile& file) {
   std::error_code error;
-  std::filesystem::create_directories(std::filesystem::path(file.path).parent_path(), error);
+  std::filesystem::create_directories(std::filesystem::absolute(file.path).parent_path(), error);
   if (error) CannotWrite(file, error.value());
   if (std::filesystem::is_directory(file.path, error)) CannotWrite(file, EISDIR);
   std::ofstream stream(DraftPath(file), std::ios::binary);
@@ -57,6 +57,15 @@ void WriteFiles(std::span<const NewFile> files) {
     for (const NewFile& file : files) std::remove(DraftPath(file).c_str());
     throw;
   }
+}
+
+void WriteFile(const std::string& path, std::string contents) {
+  const NewFile file{path, std::move(contents)};
+  std::error_code error;
+  // Renaming would replace a device, such as /dev/null, with a file.
+  if (!std::filesystem::is_other(path, error)) return WriteFiles({&file, 1});
+  if (!(std::ofstream(path, std::ios::binary) << file.contents << std::flush))
+    CannotWrite(file, errno);
 }
 
 }  // namespace nnferry::cli

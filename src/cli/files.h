@@ -15,5 +15,6 @@ struct NewFile {
 
 // Makes missing folders. No file gets its name until all are written whole.
 void WriteFiles(std::span<const NewFile> files);
+void WriteFile(const std::string& path, std::string contents);
 
 }  // namespace nnferry::cli

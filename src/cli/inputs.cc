@@ -17,12 +17,6 @@ namespace {
 
 using Descriptions = std::span<const TensorDescription>;
 
-std::string NamesOf(Descriptions inputs) {
-  std::vector<std::string_view> names;
-  for (const TensorDescription& input : inputs) names.emplace_back(input.name);
-  return fmt::to_string(fmt::join(names, ", "));
-}
-
 // Named files go to their inputs, and the others fill the rest in order.
 std::vector<std::optional<std::string>> AssignFiles(Descriptions inputs,
                                                     const std::vector<std::string>& arguments) {
@@ -75,11 +69,11 @@ class FileLoader {
  public:
   explicit FileLoader(const Normalization& normalization) : normalization_(normalization) {}
 
-  Array Load(const std::string& path, const TensorDescription& input) {
+  Array Load(const std::string& path, const TensorDescription& input, bool is_raw = false) {
     const std::string file = ReadFile(path);
     try {
       // Raw bytes may begin like any format, so these names overrule the content.
-      if (path.ends_with(".raw") || path.ends_with(".bin")) return DecodeRaw(file, input);
+      if (is_raw || path.ends_with(".raw") || path.ends_with(".bin")) return DecodeRaw(file, input);
       if (IsNpy(file)) return DecodeNpy(file, input.type);
       if (!IsImage(file)) return DecodeRaw(file, input);
       loaded_image_ = true;
@@ -96,17 +90,20 @@ class FileLoader {
   bool loaded_image_ = false;
 };
 
-// The same noise each time. Wide integers that are not quantised are likely to be indices, sizes or
-// masks, for which 1 is the safest value.
-Array Generate(const TensorDescription& input) {
-  if (!input.shape) Fail("the model states no shape for input '{}': give --input", input.name);
-  std::pair<double, double> range(1, 1);
-  if (input.type == DataType::kFloat32 || input.type == DataType::kFloat16) range = {0, 1};
-  if (input.type == DataType::kUint8) range = {0, UINT8_MAX};
-  if (!input.scales.empty() && input.type != DataType::kUint8) range = {INT8_MIN, INT8_MAX};
+// Wide integers that are not quantised are likely to be indices, sizes or masks, for which 1 is the
+// safest value.
+ValueRange UsualRange(const TensorDescription& input) {
+  if (input.type == DataType::kUint8) return {0, UINT8_MAX};
+  if (!input.scales.empty()) return {INT8_MIN, INT8_MAX};
+  if (input.type == DataType::kFloat32 || input.type == DataType::kFloat16) return {0, 1};
+  return {1, 1};
+}
 
+// The same noise each time.
+Array Generate(const TensorDescription& input, ValueRange range) {
+  if (!input.shape) Fail("the model states no shape for input '{}': give --input", input.name);
   std::minstd_rand random;
-  std::uniform_real_distribution<double> values(range.first, range.second);
+  std::uniform_real_distribution<double> values(range.low, range.high);
   Array array = Array::Zeros(input.type, *input.shape);
   const size_t count = ElementCount(array.view());
   for (size_t i = 0; i < count; ++i) array.Set(i, values(random));
@@ -114,6 +111,12 @@ Array Generate(const TensorDescription& input) {
 }
 
 }  // namespace
+
+std::string NamesOf(Descriptions inputs) {
+  std::vector<std::string_view> names;
+  for (const TensorDescription& input : inputs) names.emplace_back(input.name);
+  return fmt::to_string(fmt::join(names, ", "));
+}
 
 std::vector<Array> LoadInputs(Descriptions inputs, const InputArguments& arguments,
                               MissingInputs missing) {
@@ -126,7 +129,14 @@ std::vector<Array> LoadInputs(Descriptions inputs, const InputArguments& argumen
       Fail("no --input for input {} ({}), which takes {} {}", i, input.name, NameOf(input.type),
            input.shape ? ToString(*input.shape) : "of any shape");
     }
-    arrays.push_back(paths[i] ? loader.Load(*paths[i], input) : Generate(input));
+    if (paths[i]) {
+      arrays.push_back(loader.Load(*paths[i], input));
+    } else if (arguments.raw_files.contains(i)) {
+      arrays.push_back(loader.Load(arguments.raw_files.at(i), input, /*is_raw=*/true));
+    } else {
+      const bool has_range = arguments.ranges.contains(i);
+      arrays.push_back(Generate(input, has_range ? arguments.ranges.at(i) : UsualRange(input)));
+    }
   }
   if (arguments.normalization.is_given() && !loader.loaded_image()) {
     Fail("--mean and --std apply to images, and no input is one");

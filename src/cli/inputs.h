@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,9 +11,18 @@
 
 namespace nnferry::cli {
 
+// Of stored values, both ends included.
+struct ValueRange {
+  double low;
+  double high;
+};
+
 struct InputArguments {
   std::vector<std::string> files;  // Each is FILE or NAME=FILE.
   Normalization normalization;
+  // By the input's index, for those that `files` leaves out.
+  std::map<size_t, std::string> raw_files;
+  std::map<size_t, ValueRange> ranges;
 };
 
 enum class MissingInputs { kRefuse, kGenerate };
@@ -20,6 +30,8 @@ enum class MissingInputs { kRefuse, kGenerate };
 // One array for each of the model's inputs.
 std::vector<Array> LoadInputs(std::span<const TensorDescription> inputs,
                               const InputArguments& arguments, MissingInputs missing);
+
+std::string NamesOf(std::span<const TensorDescription> inputs);  // "a, b"
 
 std::vector<TensorView> ViewsOf(const std::vector<Array>& arrays);
 

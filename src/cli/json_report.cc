@@ -27,15 +27,53 @@ Json JsonOf(const OutputSummary& output) {
 }
 
 Json JsonOf(const LayerTime& layer) {
-  return {{"node", layer.node},
-          {"shapes", layer.shapes},
-          {"kernel", layer.kernel},
-          {"us", layer.seconds * 1e6},
-          {"roof_us", layer.roof_seconds * 1e6}};
+  return {{"node", layer.node},        {"device", layer.device},
+          {"shapes", layer.shapes},    {"kernel", layer.kernel},
+          {"us", layer.seconds * 1e6}, {"roof_us", layer.roof_seconds * 1e6}};
 }
 
 Json JsonOf(const ScoredClass& entry) {
   return {{"index", entry.index}, {"label", entry.label}, {"score", entry.score}};
+}
+
+Json JsonOf(const DeviceShare& share) {
+  return {{"device", share.device.name}, {"nodes", share.nodes}, {"partitions", share.partitions}};
+}
+
+Json JsonOf(const TensorDescription& tensor) {
+  return {{"name", tensor.name},
+          {"type", NameOf(tensor.type)},
+          {"shape", tensor.shape ? Json(*tensor.shape) : Json()},
+          {"dynamic_axes", tensor.dynamic_axes},
+          {"scales", tensor.scales},
+          {"zero_points", tensor.zero_points}};
+}
+
+Json JsonOf(const NodePlacement& node) {
+  Json refusals = Json::array();
+  for (const auto& [device, reason] : node.refusals) {
+    refusals.push_back({{"device", device}, {"reason", reason}});
+  }
+  return {{"node", node.node},           {"device", node.device.name},
+          {"partition", node.partition}, {"result", JsonOf(node.result)},
+          {"sources", node.sources},     {"refusals", refusals}};
+}
+
+Json JsonOf(const Difference& difference) {
+  return {{"node", difference.node},
+          {"device", difference.device},
+          {"error", difference.error},
+          {"tolerance", difference.tolerance},
+          {"relative", difference.is_relative},
+          {"failure", difference.failure},
+          {"diverges", difference.diverges()}};
+}
+
+// Of the devices that really ran: "cpu", or "nnapi:npu,cpu".
+std::string NamesOf(const std::vector<DeviceShare>& shares) {
+  std::string names;
+  for (const DeviceShare& share : shares) names += (names.empty() ? "" : ",") + share.device.name;
+  return names;
 }
 
 template <typename T>
@@ -48,23 +86,43 @@ Json JsonOf(const std::vector<T>& items) {
 }  // namespace
 
 std::string ToJson(const RunReport& report) {
-  Json json = {{"device", report.device.name}, {"outputs", JsonOf(report.outputs)}};
+  Json json = {{"device", NamesOf(report.shares)}, {"outputs", JsonOf(report.outputs)}};
   if (report.rankings) json["classes"] = JsonOf(*report.rankings);
   return Dump(json);
 }
 
 std::string ToJson(const BenchReport& report) {
-  return Dump({{"device", report.device.name},
+  return Dump({{"device", NamesOf(report.shares)},
+               {"placement", JsonOf(report.shares)},
                {"load_us", report.load},
-               {"first_run_us", report.first_run},
-               {"warmup_runs", report.warmup_runs},
+               {"first_run_us", report.warmup.first},
+               {"warmup_runs", report.warmup.count},
                {"runs", report.runs.count},
                {"min_us", report.runs.min},
                {"median_us", report.runs.median},
                {"mean_us", report.runs.mean},
                {"p95_us", report.runs.p95},
                {"max_us", report.runs.max},
+               {"load_memory_mb", report.load_memory},
+               {"overall_memory_mb", report.overall_memory},
+               {"peak_memory_mb", report.peak_memory ? Json(*report.peak_memory) : Json()},
                {"layers", JsonOf(report.layers)}});
+}
+
+std::string ToJson(const InspectReport& report) {
+  return Dump({{"inputs", JsonOf(report.inputs)},
+               {"outputs", JsonOf(report.outputs)},
+               {"placement", JsonOf(report.shares)},
+               {"nodes", JsonOf(report.nodes)},
+               {"run_error", report.run_error ? Json(*report.run_error) : Json()}});
+}
+
+std::string ToJson(const VerifyReport& report) {
+  const auto& [layers, whole, first] = report.verification;
+  return Dump({{"placement", JsonOf(report.shares)},
+               {"layers", JsonOf(layers)},
+               {"whole", JsonOf(whole)},
+               {"first_divergence", first ? JsonOf(*first) : Json()}});
 }
 
 std::string ToJson(const std::vector<DeviceDescription>& devices) {

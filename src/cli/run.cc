@@ -26,7 +26,7 @@ RunReport Run(const ModelArguments& model_arguments, const RunArguments& argumen
   Check(instance.Run(ViewsOf(inputs)));
   const std::span<const TensorView> outputs = instance.outputs();
 
-  RunReport report{.device = model.device()};
+  RunReport report{.shares = SharesOf(model, Check(instance.Placement()))};
   for (size_t i = 0; i < outputs.size(); ++i) {
     report.outputs.push_back(Summarize(model.outputs()[i], outputs[i]));
   }

@@ -6,6 +6,7 @@
 
 #include "cli/inputs.h"
 #include "cli/outputs.h"
+#include "cli/placement.h"
 
 namespace nnferry::cli {
 
@@ -22,7 +23,7 @@ struct RunArguments {
 };
 
 struct RunReport {
-  DeviceDescription device;
+  std::vector<DeviceShare> shares;
   std::vector<OutputSummary> outputs;
   std::optional<std::vector<Ranking>> rankings;  // With labels.
 };

@@ -33,4 +33,6 @@ Compilation::~Compilation() = default;
 
 const DeviceChoice& Compilation::devices() const { return target_->devices(); }
 
+const Options& Compilation::options() const { return target_->options(); }
+
 }  // namespace nnferry

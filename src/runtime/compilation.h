@@ -26,6 +26,7 @@ class Compilation {
   // The inputs, outputs and variables are those that Create was given.
   const Graph& graph() const { return graph_; }
   const DeviceChoice& devices() const;
+  const Options& options() const;
 
  private:
   friend class Execution;

@@ -86,14 +86,17 @@ class Execution::Impl {
     }
   }
 
-  std::vector<const SplitProgram*> programs() const {
-    std::vector<const SplitProgram*> programs;
+  std::vector<StageRun> stages() const {
+    std::vector<StageRun> runs;
     for (const RunningStage& stage : stages_) {
-      if (stage.plan) programs.push_back(stage.plan->program.get());
+      if (!stage.runner) break;
+      runs.push_back(
+          {&stage.compiler->stage(), stage.plan->program.get(), stage.inputs, stage.outputs});
     }
-    return programs;
+    return runs;
   }
 
+  const Compilation& compilation() const { return *compilation_; }
   const Slot& output(size_t index) const { return slots_[first_output_ + index]; }
   bool output_is_dynamic(size_t index) const { return dynamic_[first_output_ + index]; }
 
@@ -150,6 +153,7 @@ class Execution::Impl {
     return storage.data();
   }
 
+  // The values that the run read stay where they were, until the next.
   Status AdvanceVariables() {
     for (size_t i = 0; i < graph_.variables.size(); ++i) {
       const Shape& current = slots_[CurrentSlot(i)].shape.value();
@@ -157,8 +161,8 @@ class Execution::Impl {
       if (next != current) return Invalid("variable {} is {}, but is given {}", i, current, next);
     }
     for (size_t i = 0; i < graph_.variables.size(); ++i) {
-      const Storage& current = storage_[CurrentSlot(i)];
-      std::memcpy(current.data(), slots_[NextSlot(i)].data, current.size());
+      std::swap(storage_[CurrentSlot(i)], storage_[NextSlot(i)]);
+      slots_[CurrentSlot(i)].data = storage_[CurrentSlot(i)].data();
     }
     return {};
   }
@@ -198,7 +202,9 @@ Status Execution::Run(std::span<const void* const> inputs, std::span<void* const
 
 const void* Execution::output_data(size_t index) const { return impl_->output(index).data; }
 
-std::vector<const SplitProgram*> Execution::programs() const { return impl_->programs(); }
+const Compilation& Execution::compilation() const { return impl_->compilation(); }
+
+std::vector<StageRun> Execution::stages() const { return impl_->stages(); }
 
 void Execution::ResetState() { impl_->ResetState(); }
 

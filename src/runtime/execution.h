@@ -10,6 +10,15 @@
 namespace nnferry {
 
 class SplitProgram;
+struct Stage;
+
+// A stage of an execution, and the buffers of its last run.
+struct StageRun {
+  const Stage* stage;
+  const SplitProgram* program;
+  std::span<const void* const> inputs;
+  std::span<void* const> outputs;
+};
 
 // One running instance of a model: its shapes, scratch memory and variables. One thread uses it at
 // a time. After an error it can be prepared or run again.
@@ -33,9 +42,10 @@ class Execution {
              Profile* profile = nullptr);
   const void* output_data(size_t index) const;
 
-  // What runs each stage, until the next Prepare or Run. A stage whose shapes depend on values has
-  // none before its first run.
-  std::vector<const SplitProgram*> programs() const;
+  const Compilation& compilation() const;
+  // Valid until the next Prepare or Run. A stage whose shapes depend on values is left out before
+  // its first run.
+  std::vector<StageRun> stages() const;
 
   // Gives the variables their initial values.
   void ResetState();

@@ -69,68 +69,72 @@ Status ParseThreads(Options& options, std::string_view text) {
   return Parse(text, options.num_threads, kMaxThreads);
 }
 
-template <auto kMember>
-Status ParseMember(Options& options, std::string_view text) {
-  return Parse(text, options.*kMember);
-}
-
 struct Entry {
   OptionInfo info;
   Status (*parse)(Options&, std::string_view);
 };
 
+template <auto kMember>
+constexpr Entry Member(std::string_view name, std::string_view help, std::string_view alias = {}) {
+  return {{name, help, alias, std::is_same_v<decltype(kMember), bool Options::*>},
+          [](Options& options, std::string_view text) { return Parse(text, options.*kMember); }};
+}
+
 constexpr Entry kEntries[] = {
-    {{"device",
-      "Devices that each take all they can, in order: NAME,NAME... or auto (default: cpu)"},
-     ParseMember<&Options::device>},
-    {{"device_type", "Use the devices of these types: any of cpu,gpu,accelerator"},
-     ParseMember<&Options::device_type>},
+    Member<&Options::signature>(
+        "signature", "The signature of a .tflite file to run (default: its first subgraph)",
+        "signature_to_run_for"),
+    Member<&Options::device>(
+        "device",
+        "Devices that each take all they can, in order: NAME,NAME... or auto (default: cpu)"),
+    Member<&Options::device_type>("device_type",
+                                  "Use the devices of these types: any of cpu,gpu,accelerator"),
     {{"num_threads", "The most threads that one run uses (default: the available processors)"},
      ParseThreads},
-    {{"allow_fp16", "Lets a device compute float32 models in float16: true or false"},
-     ParseMember<&Options::allow_fp16>},
-    {{"low_memory", "Forgoes faster kernels whose weights take more memory: true or false"},
-     ParseMember<&Options::low_memory>},
-    {{"require_full_delegation",
-      "Fails rather than leave a node to the host or the cpu: true or false"},
-     ParseMember<&Options::require_full_delegation>},
-    {{"max_delegated_partitions",
-      "Delegates only this many partitions, the most valuable (default: all)"},
-     ParseMember<&Options::max_delegated_partitions>},
-    {{"min_nodes_per_partition", "Delegates no partition with fewer nodes"},
-     ParseMember<&Options::min_nodes_per_partition>},
-    {{"log_placement", "Prints where each node runs, and why, on standard error: true or false"},
-     ParseMember<&Options::log_placement>},
-    {{"cache_dir", "A folder that keeps compiled forms of models from one process to the next"},
-     ParseMember<&Options::cache_dir>},
-    {{"cache_token", "Any text, which keeps its entries in the cache apart from others"},
-     ParseMember<&Options::cache_token>},
-    {{"execution_preference", "For vendors: low_power, fast_single_answer or sustained_speed"},
-     ParseMember<&Options::execution_preference>},
-    {{"execution_priority", "For vendors: low, medium or high"},
-     ParseMember<&Options::execution_priority>},
-    {{"use_burst_mode", "Runs a vendor's NNAPI device in bursts: true or false"},
-     ParseMember<&Options::use_burst_mode>},
-    {{"allow_dynamic_dimensions",
-      "Lets a vendor's compilation serve every batch size: true or false"},
-     ParseMember<&Options::allow_dynamic_dimensions>},
-    {{"use_nnapi", "Adds the devices of a vendor's NNAPI library: true or false"},
-     ParseMember<&Options::use_nnapi>},
-    {{"nnapi_library_path", "That library (default: the system's libneuralnetworks.so)"},
-     ParseMember<&Options::nnapi_library_path>},
-    {{"nnapi_support_library_path", "An NNAPI support library to use instead"},
-     ParseMember<&Options::nnapi_support_library_path>},
-    {{"nnapi_accelerator_name",
-      "The library's device that takes all it can (default: choose by cost)"},
-     ParseMember<&Options::nnapi_accelerator_name>},
-    {{"disable_nnapi_cpu", "Leaves out nnapi-reference, unless it is named (default: true)"},
-     ParseMember<&Options::disable_nnapi_cpu>},
-    {{"use_nnrt", "Adds the devices of a vendor's NNRT library: true or false"},
-     ParseMember<&Options::use_nnrt>},
-    {{"nnrt_library_path", "That library (default: the system's)"},
-     ParseMember<&Options::nnrt_library_path>},
-    {{"nnrt_device_name", "The library's device that takes all it can (default: choose by cost)"},
-     ParseMember<&Options::nnrt_device_name>},
+    Member<&Options::allow_fp16>("allow_fp16", "Lets a device compute float32 models in float16",
+                                 "nnapi_allow_fp16"),
+    Member<&Options::low_memory>("low_memory",
+                                 "Forgoes faster kernels whose weights take more memory"),
+    Member<&Options::require_full_delegation>(
+        "require_full_delegation", "Fails rather than leave a node to the host or the cpu"),
+    Member<&Options::max_delegated_partitions>(
+        "max_delegated_partitions",
+        "Delegates only this many partitions, the most valuable (default: all)"),
+    Member<&Options::min_nodes_per_partition>("min_nodes_per_partition",
+                                              "Delegates no partition with fewer nodes"),
+    Member<&Options::log_placement>("log_placement",
+                                    "Prints where each node runs, and why, on standard error"),
+    Member<&Options::cache_dir>(
+        "cache_dir", "A folder that keeps compiled forms of models from one process to the next",
+        "delegate_serialize_dir"),
+    Member<&Options::cache_token>(
+        "cache_token", "Any text, which keeps its entries in the cache apart from others",
+        "delegate_serialize_token"),
+    Member<&Options::execution_preference>(
+        "execution_preference", "For vendors: low_power, fast_single_answer or sustained_speed",
+        "nnapi_execution_preference"),
+    Member<&Options::execution_priority>("execution_priority", "For vendors: low, medium or high",
+                                         "nnapi_execution_priority"),
+    Member<&Options::use_burst_mode>("use_burst_mode", "Runs a vendor's NNAPI device in bursts",
+                                     "nnapi_use_burst_mode"),
+    Member<&Options::allow_dynamic_dimensions>("allow_dynamic_dimensions",
+                                               "Lets a vendor's compilation serve every batch size",
+                                               "nnapi_allow_dynamic_dimensions"),
+    Member<&Options::use_nnapi>("use_nnapi", "Adds the devices of a vendor's NNAPI library"),
+    Member<&Options::nnapi_library_path>(
+        "nnapi_library_path", "That library (default: the system's libneuralnetworks.so)"),
+    Member<&Options::nnapi_support_library_path>("nnapi_support_library_path",
+                                                 "An NNAPI support library to use instead"),
+    Member<&Options::nnapi_accelerator_name>(
+        "nnapi_accelerator_name",
+        "The library's device that takes all it can (default: choose by cost)"),
+    Member<&Options::disable_nnapi_cpu>(
+        "disable_nnapi_cpu", "Leaves out nnapi-reference, unless it is named (default: true)"),
+    Member<&Options::use_nnrt>("use_nnrt", "Adds the devices of a vendor's NNRT library"),
+    Member<&Options::nnrt_library_path>("nnrt_library_path",
+                                        "That library (default: the system's)"),
+    Member<&Options::nnrt_device_name>(
+        "nnrt_device_name", "The library's device that takes all it can (default: choose by cost)"),
 };
 
 }  // namespace
@@ -147,7 +151,7 @@ std::span<const OptionInfo> ListOptions() {
 Status SetOption(Options& options, std::string_view name, std::string_view value) {
   std::vector<std::string_view> names;
   for (const Entry& entry : kEntries) {
-    if (entry.info.name == name) {
+    if (entry.info.name == name || (entry.info.alias == name && !name.empty())) {
       const Status status = entry.parse(options, value);
       if (!status) return Within(fmt::format("option {}", name), status.error());
       return {};

@@ -14,6 +14,7 @@ enum class Priority { kDefault, kLow, kMedium, kHigh };
 // What the command, the delegate and the C++ API let users set, by name, through SetOption. The
 // table in options.cc says what each means.
 struct Options {
+  std::string signature;
   std::string device;
   std::string device_type;
   int num_threads = 0;  // 0 means AvailableProcessors().
@@ -47,6 +48,8 @@ struct Options {
 struct OptionInfo {
   std::string_view name;
   std::string_view help;
+  std::string_view alias;  // benchmark_model's name for it.
+  bool is_switch;
 };
 
 std::span<const OptionInfo> ListOptions();

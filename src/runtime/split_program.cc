@@ -95,7 +95,7 @@ class SplitProgram::SplitRunner final : public Runner {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     if (profile.size() == first) {  // The device does not time its layers.
       Operation& whole = profile.emplace_back();
-      whole.label = program_.NameOf(running.part);
+      whole.label = program_.graph_.nodes[running.part.nodes.front()].label;
       whole.kernel = "whole partition";
       whole.seconds = elapsed.count();
     }

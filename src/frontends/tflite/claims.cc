@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "runtime/dataflow.h"
+#include "passes/specialise.h"
+#include "runtime/partitioner.h"
 
 namespace nnferry::tflite {
 
-Result<std::vector<int32_t>> Claims::Choose(bool require_all) {
+Result<std::vector<int32_t>> Claims::Choose(const Options& options) {
   std::vector<Candidate> candidates;
   const std::vector<int32_t> plan = NNF_TRY(source_.ExecutionPlan());
   for (const int32_t index : plan) {
     Candidate candidate{.index = index, .op = NNF_TRY(source_.GetOperator(index))};
     const Status status = Lower(candidate);
-    if (!status && require_all) return Within("require_full_delegation", status.error());
+    if (!status && options.require_full_delegation) {
+      return Within("require_full_delegation", status.error());
+    }
+    if (!status && options.log_placement) LogPlacement("LiteRT keeps " + status.error().message);
     candidate.taken = status.has_value();
     candidates.push_back(candidate);
   }
@@ -23,11 +27,60 @@ Result<std::vector<int32_t>> Claims::Choose(bool require_all) {
   const std::vector<int32_t> outputs = NNF_TRY(source_.Outputs());
   for (const int32_t index : outputs) returned_[index] = true;
 
+  if (!options.require_full_delegation &&
+      (options.max_delegated_partitions > 0 || options.min_nodes_per_partition > 0)) {
+    NNF_TRY(KeepWithinLimits(candidates, options));
+    LeaveSharedConstantsToHost(candidates);
+  }
+  return Taken(candidates);
+}
+
+std::vector<int32_t> Claims::Taken(const std::vector<Candidate>& candidates) {
   std::vector<int32_t> taken;
   for (const Candidate& candidate : candidates) {
     if (candidate.taken) taken.push_back(candidate.index);
   }
   return taken;
+}
+
+Status Claims::KeepWithinLimits(std::vector<Candidate>& candidates, const Options& options) {
+  const auto partitions = NNF_TRY(source_.Preview(Taken(candidates)));
+  std::vector<PartitionWorth> worths;
+  for (const TfLiteDelegateParams& partition : partitions) {
+    worths.push_back({SpanOf(partition.nodes).size(), ValueOf(partition)});
+  }
+  const std::vector<std::string> reasons = ApplyLimits(worths, options);
+  std::unordered_set<int32_t> dropped;
+  for (size_t i = 0; i < partitions.size(); ++i) {
+    if (reasons[i].empty()) continue;
+    for (const int32_t node : SpanOf(partitions[i].nodes)) {
+      dropped.insert(node);
+      if (options.log_placement) {
+        LogPlacement(fmt::format("LiteRT keeps node {}: {}", node, reasons[i]));
+      }
+    }
+  }
+  for (Candidate& candidate : candidates) {
+    if (dropped.contains(candidate.index)) candidate.taken = false;
+  }
+  return {};
+}
+
+// Its work at the shapes that the model declares, or nothing where those do not tell.
+double Claims::ValueOf(const TfLiteDelegateParams& partition) {
+  Result<Partition> cut = Cut(SpanOf(partition.inputs), SpanOf(partition.outputs));
+  if (!cut || !Validate(cut->graph)) return 0;
+  Shapes shapes;
+  for (const int32_t index : cut->inputs) {
+    shapes.push_back(lowering_.declared_shape(lowering_.Import(index).value()));
+  }
+  if (!Specialise(cut->graph, shapes)) return 0;
+  double value = 0;
+  for (const Node& node : cut->graph.nodes) {
+    const Work work = WorkOf(cut->graph, node);
+    value += work.multiply_adds + work.bytes;
+  }
+  return value;
 }
 
 Status Claims::Lower(Candidate& candidate) {

@@ -6,6 +6,7 @@
 
 #include "frontends/tflite/host_source.h"
 #include "frontends/tflite/lowering.h"
+#include "runtime/options.h"
 
 namespace nnferry::tflite {
 
@@ -25,8 +26,8 @@ class Claims {
  public:
   explicit Claims(HostSource& source) : source_(source), lowering_(source) {}
 
-  // The nodes to take. With `require_all`, a node that cannot be taken is an error.
-  Result<std::vector<int32_t>> Choose(bool require_all);
+  // The nodes to take. With require_full_delegation, a node that cannot be taken is an error.
+  Result<std::vector<int32_t>> Choose(const Options& options);
 
   // The partition between these tensors of the host's.
   Result<Partition> Cut(std::span<const int32_t> inputs, std::span<const int32_t> outputs);
@@ -42,6 +43,9 @@ class Claims {
 
   Status Lower(Candidate& candidate);
   void LeaveSharedConstantsToHost(std::vector<Candidate>& candidates) const;
+  Status KeepWithinLimits(std::vector<Candidate>& candidates, const Options& options);
+  double ValueOf(const TfLiteDelegateParams& partition);
+  static std::vector<int32_t> Taken(const std::vector<Candidate>& candidates);
   bool IsFixed(TensorId id) const;
   // The nodes that lead from `inputs` to `outputs`, in order.
   std::vector<size_t> NodesBetween(std::span<const TensorId> inputs,

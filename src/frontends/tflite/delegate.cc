@@ -69,16 +69,22 @@ Status TakeNodes(Delegate& delegate, TfLiteContext& context) {
 
   HostSource source(context);
   Claims claims(source);
-  const OwnedIntArray nodes = MakeIntArray(NNF_TRY(claims.Choose(options.require_full_delegation)));
+  const OwnedIntArray nodes = MakeIntArray(NNF_TRY(claims.Choose(options)));
   if (context.ReplaceNodeSubsetsWithDelegateKernels(&context, kRegistration, nodes.get(),
                                                     &delegate.abi) != TfLiteStatus::kOk) {
     return Invalid("the interpreter refused to hand over its nodes");
   }
   const std::vector<int32_t> plan = NNF_TRY(source.ExecutionPlan());
+  std::vector<const TfLiteNode*> ours;
   for (const int32_t index : plan) {
-    const TfLiteNode& node = *NNF_TRY(source.GetNode(index));
-    if (node.delegate == &delegate.abi) NNF_TRY(MakeKernel(delegate, options, claims, node));
+    const TfLiteNode* node = NNF_TRY(source.GetNode(index));
+    if (node->delegate == &delegate.abi) ours.push_back(node);
   }
+  // Each may be split over devices in its turn, and they share the limit.
+  if (int& limit = options.max_delegated_partitions; limit > 0 && !ours.empty()) {
+    limit = std::max<int>(limit / std::ssize(ours), 1);
+  }
+  for (const TfLiteNode* node : ours) NNF_TRY(MakeKernel(delegate, options, claims, *node));
   return {};
 }
 

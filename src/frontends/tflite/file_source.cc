@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "format_generated.h"
 
 namespace nnferry::tflite {
@@ -217,9 +219,20 @@ class FileSource final : public Source {
   size_t spent_ = 0;
 };
 
+Result<uint32_t> SubgraphOf(const format::Model& model, std::string_view signature) {
+  if (signature.empty()) return 0;
+  std::vector<std::string_view> keys;
+  for (size_t i = 0; i < CountOf(model.signatures()); ++i) {
+    const format::Signature& entry = *model.signatures()->Get(i);
+    if (keys.emplace_back(TextOf(entry.key())) == signature) return entry.subgraph();
+  }
+  return Invalid("there is no signature '{}'; the model has [{}]", signature,
+                 fmt::join(keys, ", "));
+}
+
 }  // namespace
 
-Result<FileSubgraph> OpenFirstSubgraph(const Buffer& file) {
+Result<FileSubgraph> OpenSubgraph(const Buffer& file, std::string_view signature) {
   // The verifier checks alignment from the start of the file, not in memory.
   const bool aligned = reinterpret_cast<uintptr_t>(file.data()) % alignof(uint64_t) == 0;
   const Buffer bytes = aligned ? file : Buffer::Copy(file.bytes());
@@ -231,7 +244,8 @@ Result<FileSubgraph> OpenFirstSubgraph(const Buffer& file) {
     return Unsupported(".tflite version {} is not supported, only {}", model.version(),
                        kFormatVersion);
   }
-  const format::Subgraph& subgraph = *NNF_TRY(Entry(model.subgraphs(), 0, "subgraph"));
+  const uint32_t index = NNF_TRY(SubgraphOf(model, signature));
+  const format::Subgraph& subgraph = *NNF_TRY(Entry(model.subgraphs(), index, "subgraph"));
   return FileSubgraph{.source = std::make_unique<FileSource>(bytes, model, subgraph),
                       .operator_count = static_cast<int32_t>(CountOf(subgraph.operators())),
                       .inputs = SpanOf(subgraph.inputs()),

@@ -15,6 +15,7 @@ struct FileSubgraph {
 };
 
 // Verifies the structure of a .tflite file. Indices are checked when they are followed.
-Result<FileSubgraph> OpenFirstSubgraph(const Buffer& file);
+// Without a signature it opens the first subgraph.
+Result<FileSubgraph> OpenSubgraph(const Buffer& file, std::string_view signature);
 
 }  // namespace nnferry::tflite

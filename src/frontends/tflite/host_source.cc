@@ -126,6 +126,16 @@ std::unique_ptr<OptionReader> HostSource::GetOptions(int32_t index, uint8_t /*ki
   return std::make_unique<HostOptions>(GetNode(index).value()->builtin_data);
 }
 
+Result<std::span<const TfLiteDelegateParams>> HostSource::Preview(std::span<const int32_t> nodes) {
+  TfLiteDelegateParams* partitions = nullptr;
+  int32_t count = 0;
+  if (context_.PreviewDelegatePartitioning(&context_, MakeIntArray(nodes).get(), &partitions,
+                                           &count) != TfLiteStatus::kOk) {
+    return Invalid("the interpreter does not say how it would partition the model");
+  }
+  return std::span<const TfLiteDelegateParams>(partitions, count);
+}
+
 Result<TfLiteNode*> HostSource::GetNode(int32_t index) {
   return NNF_TRY(Lookup(context_, index)).first;
 }

@@ -33,6 +33,8 @@ class HostSource final : public Source {
   Result<std::vector<int32_t>> ExecutionPlan();
   // The tensors that the host's own caller reads.
   Result<std::vector<int32_t>> Outputs();
+  // The partitions that the host would make of these nodes. They last until the next call.
+  Result<std::span<const TfLiteDelegateParams>> Preview(std::span<const int32_t> nodes);
   Result<TfLiteNode*> GetNode(int32_t index);
 
  private:

@@ -34,9 +34,11 @@ bool LooksLikeTflite(std::span<const std::byte> bytes) {
          std::memcmp(bytes.data() + kOffset, kIdentifier.data(), kIdentifier.size()) == 0;
 }
 
-Result<Graph> ReadTflite(const Buffer& file) {
+Result<Graph> ReadTflite(const Buffer& file) { return ReadTfliteSignature(file, {}); }
+
+Result<Graph> ReadTfliteSignature(const Buffer& file, std::string_view signature) {
   if (!LooksLikeTflite(file.bytes())) return Invalid("it is not a .tflite model");
-  const tflite::FileSubgraph subgraph = NNF_TRY(tflite::OpenFirstSubgraph(file));
+  const tflite::FileSubgraph subgraph = NNF_TRY(tflite::OpenSubgraph(file, signature));
   tflite::Lowering lowering(*subgraph.source);
   for (int32_t index = 0; index < subgraph.operator_count; ++index) NNF_TRY(lowering.Lower(index));
 

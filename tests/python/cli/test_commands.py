@@ -89,7 +89,7 @@ def test_a_wrong_model_is_explained(nnferry, command):
 @pytest.mark.parametrize(
     ("arguments", "causes"),
     [
-        ([], ["run, bench or devices"]),
+        ([], ["run, bench, inspect, verify or devices"]),
         (["walk"], ["walk"]),
         (["run"], ["model is required"]),
         (["run", "echo.tflite", "--speed", "9"], ["--speed"]),

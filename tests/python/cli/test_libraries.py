@@ -24,7 +24,7 @@ def test_the_core_exports_the_public_api_and_is_never_unloaded(build_dir):
     model = ["Load", "FromBytes", "inputs", "outputs", "device", "NewInstance"]
     instance = ["Instance", "~Instance", "operator=", "Run", "outputs", "ResizeInput", "ResetState"]
     names = [f"Model::{name}" for name in model] + [f"Instance::{name}" for name in instance]
-    names += ["Instance::RunProfiled"]
+    names += ["Instance::RunProfiled", "Instance::RunVerified", "Instance::Placement"]
     names += ["DescribeOptions", "DescribeDevices", "Version"]
     names += ["CreateLiteRtDelegate", "DestroyLiteRtDelegate"]
     assert exports(library) == {f"nnferry::{name}" for name in names}

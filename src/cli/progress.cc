@@ -1,0 +1,32 @@
+#include "cli/progress.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+namespace nnferry::cli {
+namespace {
+
+constexpr const char* kWipeLine = "\r\033[K";
+
+}  // namespace
+
+Progress::Progress(std::string_view phase)
+    : phase_(phase), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+Progress::~Progress() {
+  if (is_shown_) std::fputs(kWipeLine, stderr);
+}
+
+void Progress::Update(double seconds, size_t runs, double done) {
+  constexpr double kInterval = 0.25;
+  if (!is_terminal_ || seconds < next_update_ || done >= 1) return;
+  next_update_ = seconds + kInterval;
+  is_shown_ = true;
+  fmt::print(stderr, "{}{}: {:.0f}%, {} runs in {:.0f} s", kWipeLine, phase_, 100 * done, runs,
+             seconds);
+}
+
+}  // namespace nnferry::cli
