@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "base/integer_math.h"
+#include "base/time_limits.h"
 #include "runtime/memory_plan.h"
 
 namespace nnferry {
@@ -89,6 +90,7 @@ class HostProgram final : public Program {
       }
       std::byte* scratch = memory_.data() + program_.arena_bytes_;
       for (const std::unique_ptr<Step>& step : program_.steps_) {
+        NNF_TRY(TimeLimits::CheckDeadline());
         const Frame frame{addresses_, scratch, RoundUp(step->scratch_bytes, kCacheLine)};
         NNF_TRY(profile == nullptr ? step->Run(frame) : RunTimed(*step, frame, *profile));
       }

@@ -4,6 +4,7 @@
 
 #include "base/float_mode.h"
 #include "base/log.h"
+#include "base/time_limits.h"
 #include "runtime/memory_plan.h"
 
 namespace nnferry {
@@ -35,6 +36,7 @@ class SplitProgram::SplitRunner final : public Runner {
     }
     for (size_t i = 0; i < outputs.size(); ++i) addresses_[graph.outputs[i]] = outputs[i];
     for (RunningPart& running : parts_) {
+      NNF_TRY(TimeLimits::CheckDeadline());
       const Boundary& ids = running.part.boundary;
       for (size_t i = 0; i < ids.inputs.size(); ++i) running.inputs[i] = addresses_[ids.inputs[i]];
       for (size_t i = 0; i < ids.outputs.size(); ++i) {
@@ -186,7 +188,8 @@ std::string SplitProgram::NameOf(const Part& part) const {
 
 Result<const Program*> SplitProgram::FallbackFor(Part& part, const Error& error) const {
   const Device* fallback = target_.devices().fallback.get();
-  if (fallback == nullptr || fallback == part.device) return Failure(error);
+  if (fallback == nullptr || fallback == part.device || error.code == ErrorCode::kTimedOut)
+    return Failure(error);
   const std::lock_guard lock(mutex_);
   if (!part.fallback) part.fallback = NNF_TRY(CompileOn(*fallback, part));
   return part.fallback.get();
