@@ -1,6 +1,6 @@
 #include "ops/control_flow.h"
 
-#include "ops/interpret.h"
+#include "base/time_limits.h"
 #include "ops/operands.h"
 
 namespace nnferry {
@@ -66,7 +66,8 @@ Result<bool> Holds(const Graph& condition, std::span<const Value> values) {
 
 }  // namespace
 
-ControlFlow::ControlFlow(const Graph& first, const Graph& second) {
+ControlFlow::ControlFlow(const Graph& first, const Graph& second, bool is_dynamic)
+    : is_dynamic_(is_dynamic) {
   for (const Graph* graph : {&first, &second}) {
     for (const Node& node : graph->nodes) {
       ++nested_nodes_;
@@ -76,6 +77,24 @@ ControlFlow::ControlFlow(const Graph& first, const Graph& second) {
       nested_nodes_ += std::min(inner->nested_nodes_, kMaxNestedNodes);
     }
   }
+}
+
+Result<Shapes> ControlFlow::InferShapes(Inputs inputs) const {
+  if (!is_dynamic_) return FixedShapes(inputs);
+  const std::vector<Value> results = NNF_TRY(Run(inputs));
+  Shapes shapes;
+  for (const Value& result : results) shapes.push_back(result.shape);
+  return shapes;
+}
+
+Status ControlFlow::Evaluate(Inputs inputs, Outputs outputs,
+                             std::span<std::byte> /*scratch*/) const {
+  const std::vector<Value> results = NNF_TRY(Run(inputs));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    NNF_TRY(CheckBranchesAgree(i, results[i].shape, outputs[i].shape));
+  }
+  CopyOut(results, outputs);
+  return {};
 }
 
 Status ControlFlow::CheckLimits() const {
@@ -99,7 +118,7 @@ Status If::Check(Types inputs, Types outputs) const {
   return In(kElse, CheckSubgraph(*else_branch, inputs.subspan(1), outputs));
 }
 
-Result<Shapes> If::InferShapes(Inputs inputs) const {
+Result<Shapes> If::FixedShapes(Inputs inputs) const {
   NNF_TRY(CheckElements(kCondition, inputs[0].shape, 1));
   const Shapes arguments = ShapesOf(inputs.subspan(1));
   const KnownShapes if_true = NNF_TRY(In(kThen, PredictShapes(*then_branch, arguments)));
@@ -115,16 +134,11 @@ Result<Shapes> If::InferShapes(Inputs inputs) const {
   return shapes;
 }
 
-Status If::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> /*scratch*/) const {
+Result<std::vector<Value>> If::Run(Inputs inputs) const {
+  NNF_TRY(CheckElements(kCondition, inputs[0].shape, 1));
   const bool holds = *inputs[0].as<uint8_t>() != 0;
-  const std::vector<Value> results =
-      NNF_TRY(In(holds ? kThen : kElse,
-                 Interpret(holds ? *then_branch : *else_branch, ValuesOf(inputs.subspan(1)))));
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    NNF_TRY(CheckBranchesAgree(i, results[i].shape, outputs[i].shape));
-  }
-  CopyOut(results, outputs);
-  return {};
+  return In(holds ? kThen : kElse,
+            Interpret(holds ? *then_branch : *else_branch, ValuesOf(inputs.subspan(1))));
 }
 
 std::string_view While::name() const { return "While"; }
@@ -141,7 +155,7 @@ Status While::Check(Types inputs, Types outputs) const {
   return In(kBody, CheckSubgraph(*body, inputs, outputs));
 }
 
-Result<Shapes> While::InferShapes(Inputs inputs) const {
+Result<Shapes> While::FixedShapes(Inputs inputs) const {
   const Shapes shapes = ShapesOf(inputs);
   const std::optional<Shape> verdict =
       NNF_TRY(In(kCondition, PredictShapes(*condition, shapes))).front();
@@ -152,17 +166,18 @@ Result<Shapes> While::InferShapes(Inputs inputs) const {
   return shapes;
 }
 
-Status While::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> /*scratch*/) const {
+Result<std::vector<Value>> While::Run(Inputs inputs) const {
+  const auto start = TimeLimits::Clock::now();
   std::vector<Value> values = ValuesOf(inputs);
   for (;;) {
     const bool goes_on = NNF_TRY(Holds(*condition, values));
-    if (!goes_on) break;
+    if (!goes_on) return values;
+    NNF_TRY(TimeLimits::CheckLoop(start));
     values = NNF_TRY(In(kBody, Interpret(*body, values)));
-    for (size_t i = 0; i < values.size(); ++i)
+    for (size_t i = 0; i < values.size() && !ShapeNeedsValueOf(i); ++i) {
       NNF_TRY(CheckInvariant(i, inputs[i].shape, values[i].shape));
+    }
   }
-  CopyOut(values, outputs);
-  return {};
 }
 
 }  // namespace nnferry

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "graph/graph.h"
+#include "ops/interpret.h"
 
 namespace nnferry {
 
@@ -18,42 +18,56 @@ inline constexpr int64_t kMaxNestedNodes = int64_t{1} << 20;
 
 // An operator that runs subgraphs. Its Check validates them whole.
 class ControlFlow : public Op {
+ public:
+  bool ShapeNeedsValueOf(size_t /*input*/) const final { return is_dynamic_; }
+  Result<Shapes> InferShapes(Inputs inputs) const final;
+  Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const final;
+
  protected:
-  ControlFlow(const Graph& first, const Graph& second);
+  // A dynamic one may give outputs of any shape. It has to run for their shapes to be known.
+  ControlFlow(const Graph& first, const Graph& second, bool is_dynamic);
+
+  virtual Result<Shapes> FixedShapes(Inputs inputs) const = 0;
+  virtual Result<std::vector<Value>> Run(Inputs inputs) const = 0;
 
   Status CheckLimits() const;
 
  private:
+  bool is_dynamic_;
   int64_t nesting_ = 1;
   int64_t nested_nodes_ = 0;
 };
 
-// Inputs: one bool, then the inputs of either branch. Both branches give the same shapes.
+// Inputs: one bool, then the inputs of either branch. Unless it is dynamic, both give the same
+// shapes.
 struct If final : ControlFlow {
-  If(Subgraph then_branch, Subgraph else_branch)
-      : ControlFlow(*then_branch, *else_branch),
+  If(Subgraph then_branch, Subgraph else_branch, bool is_dynamic = false)
+      : ControlFlow(*then_branch, *else_branch, is_dynamic),
         then_branch(std::move(then_branch)),
         else_branch(std::move(else_branch)) {}
 
   std::string_view name() const override;
   Status Check(Types inputs, Types outputs) const override;
-  Result<Shapes> InferShapes(Inputs inputs) const override;
-  Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const override;
+  Result<Shapes> FixedShapes(Inputs inputs) const override;
+  Result<std::vector<Value>> Run(Inputs inputs) const override;
 
   Subgraph then_branch;
   Subgraph else_branch;
 };
 
 // Replaces the values, which begin as the inputs, with body(values) for as long as
-// condition(values) gives one true bool. The body keeps their shapes.
+// condition(values) gives one true bool. Unless it is dynamic, the body keeps their shapes. It
+// obeys the thread's TimeLimits.
 struct While final : ControlFlow {
-  While(Subgraph condition, Subgraph body)
-      : ControlFlow(*condition, *body), condition(std::move(condition)), body(std::move(body)) {}
+  While(Subgraph condition, Subgraph body, bool is_dynamic = false)
+      : ControlFlow(*condition, *body, is_dynamic),
+        condition(std::move(condition)),
+        body(std::move(body)) {}
 
   std::string_view name() const override;
   Status Check(Types inputs, Types outputs) const override;
-  Result<Shapes> InferShapes(Inputs inputs) const override;
-  Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const override;
+  Result<Shapes> FixedShapes(Inputs inputs) const override;
+  Result<std::vector<Value>> Run(Inputs inputs) const override;
 
   Subgraph condition;
   Subgraph body;

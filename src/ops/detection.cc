@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "ops/anchor_ranking.h"
+#include "ops/box.h"
 #include "ops/elements.h"
 #include "ops/operands.h"
 
@@ -11,23 +12,6 @@ namespace nnferry {
 namespace {
 
 using Settings = DetectionPostProcess::Settings;
-
-struct Box {
-  float top;
-  float left;
-  float bottom;
-  float right;
-
-  float area() const { return (bottom - top) * (right - left); }
-};
-
-float IntersectionOverUnion(const Box& a, const Box& b) {
-  const float height = std::min(a.bottom, b.bottom) - std::max(a.top, b.top);
-  const float width = std::min(a.right, b.right) - std::max(a.left, b.left);
-  if (std::min(height, width) <= 0) return 0;
-  const float intersection = height * width;
-  return intersection / (a.area() + b.area() - intersection);
-}
 
 struct Detection {
   Box box;
@@ -100,7 +84,9 @@ class Detector {
       if (!next) break;
       const Box box = Decode(next->anchor);
       const bool overlaps = std::any_of(kept, kept + count, [&](const Detection& better) {
-        return IntersectionOverUnion(better.box, box) > settings_.iou_threshold;
+        const float overlap = IntersectionOverUnion(better.box, box);
+        return settings_.suppress_at_threshold ? overlap >= settings_.iou_threshold
+                                               : overlap > settings_.iou_threshold;
       });
       if (!overlaps) kept[count++] = {box, next->score, next->anchor, static_cast<int32_t>(first)};
     }
@@ -123,7 +109,7 @@ class Detector {
     const float x = center(1, settings_.x_scale);
     const float half_height = half(2, settings_.height_scale);
     const float half_width = half(3, settings_.width_scale);
-    return {y - half_height, x - half_width, y + half_height, x + half_width};
+    return {{y - half_height, x - half_width}, {y + half_height, x + half_width}};
   }
 
   void WriteBestClasses(Detection detection, int64_t first_row) {
@@ -146,9 +132,8 @@ class Detector {
   }
 
   void Write(const Detection& detection, int64_t row) const {
-    const auto& [top, left, bottom, right] = detection.box;
-    std::copy_n(std::array{top, left, bottom, right}.begin(), 4, outputs_[0].as<float>() + row * 4);
-    outputs_[1].as<float>()[row] = static_cast<float>(detection.label);
+    detection.box.WriteTo(outputs_[0], row);
+    outputs_[1].as<float>()[row] = static_cast<float>(settings_.first_label + detection.label);
     outputs_[2].as<float>()[row] = detection.score;
   }
 
@@ -173,7 +158,8 @@ Status DetectionPostProcess::Check(Types inputs, Types outputs) const {
   NNF_TRY(CheckSize("max_classes_per_detection", settings.max_classes_per_detection, 1));
   if (settings.regular_nms)
     NNF_TRY(CheckSize("detections_per_class", settings.detections_per_class, 1));
-  if (!(settings.iou_threshold > 0 && settings.iou_threshold <= 1)) {
+  if (!settings.suppress_at_threshold &&
+      !(settings.iou_threshold > 0 && settings.iou_threshold <= 1)) {
     return Invalid("the IoU threshold is {}, outside (0, 1]", settings.iou_threshold);
   }
   for (const TensorType* input : inputs) {

@@ -21,6 +21,8 @@ struct DetectionPostProcess final : Op {
     int64_t detections_per_class = 100;
     float score_threshold = 0;
     float iou_threshold = 1;
+    bool suppress_at_threshold = false;  // And not only above it.
+    int32_t first_label = 0;
     // What the encodings are divided by.
     float y_scale = 1;
     float x_scale = 1;

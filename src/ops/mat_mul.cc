@@ -41,6 +41,10 @@ std::string_view MatMul::name() const { return "MatMul"; }
 Status MatMul::Check(Types inputs, Types outputs) const {
   NNF_TRY(CheckArity(inputs, outputs, {.required = 2, .optional = 1}));
   NNF_TRY(nnferry::Check(clamp));
+  constexpr DataType kWord = DataType::kInt32;
+  if (*inputs[0] == TensorType{kWord} && inputs[2] == nullptr && clamp == Clamp{}) {
+    return CheckPlainTypes(inputs.first(2), {kWord, kWord}, outputs, {kWord});
+  }
   return CheckProductTypes(inputs, *outputs[0]);
 }
 

@@ -10,7 +10,8 @@ namespace nnferry {
 // and b has rank 2, the output is [N].
 //
 // Types are as for Conv, with b as the filter; per channel, its axis is that of N. In a
-// dynamic-range product each of the M rows has its own DynamicRange.
+// dynamic-range product each of the M rows has its own DynamicRange. Without a bias or a clamp, all
+// may also be plain int32.
 struct MatMul final : Op {
   MatMul(bool transpose_a, bool transpose_b, Clamp clamp = {})
       : transpose_a(transpose_a), transpose_b(transpose_b), clamp(clamp) {}

@@ -104,6 +104,22 @@ Status CheckMovement(Types inputs, Types outputs, const Arity& arity, uint32_t a
   return {};
 }
 
+Status CheckPlainTypes(Types inputs, std::initializer_list<DataType> input_types, Types outputs,
+                       std::initializer_list<DataType> output_types) {
+  NNF_TRY(CheckArity(inputs, outputs,
+                     {.required = input_types.size(), .outputs = output_types.size()}));
+  const auto check = [](std::string_view side, Types operands, const DataType* wanted) -> Status {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (*operands[i] == TensorType{wanted[i]}) continue;
+      return Unsupported("{} {} is {}, not {}", side, i, operands[i]->ToString(),
+                         NameOf(wanted[i]));
+    }
+    return {};
+  };
+  NNF_TRY(check("input", inputs, input_types.begin()));
+  return check("output", outputs, output_types.begin());
+}
+
 Status Check(const Clamp& clamp) {
   if (clamp.min <= clamp.max) return {};
   return Invalid("the range [{}, {}] is empty", clamp.min, clamp.max);
@@ -118,6 +134,16 @@ Status CheckRank(std::string_view what, const Shape& shape, int least, int great
   if (shape.rank() >= least && shape.rank() <= greatest) return {};
   if (least == greatest) return Invalid("{} is {}, but must have rank {}", what, shape, least);
   return Invalid("{} is {}, but must have rank {} to {}", what, shape, least, greatest);
+}
+
+Status CheckShape(std::string_view what, const Shape& shape, const Shape& expected) {
+  NNF_TRY(CheckRank(what, shape, expected.rank()));
+  Shape wanted = expected;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (wanted[axis] == kAnyLength) wanted[axis] = shape[axis];
+  }
+  if (shape == wanted) return {};
+  return Invalid("{} is {}, not {}", what, shape, wanted);
 }
 
 Status CheckElements(std::string_view what, const Shape& shape, int64_t elements) {

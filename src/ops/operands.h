@@ -51,6 +51,10 @@ Status CheckCopy(std::string_view what, const TensorType& type, const TensorType
 Status CheckMovement(Types inputs, Types outputs, const Arity& arity,
                      uint32_t accepted = types::kAny);
 
+// For an operator whose operands are all required, and each of one type without quantisation.
+Status CheckPlainTypes(Types inputs, std::initializer_list<DataType> input_types, Types outputs,
+                       std::initializer_list<DataType> output_types);
+
 Status Check(const Clamp& clamp);
 
 // That an attribute is in [least, kMaxElements].
@@ -61,6 +65,8 @@ inline Status CheckRank(std::string_view what, const Shape& shape, int rank) {
   return CheckRank(what, shape, rank, rank);
 }
 
+inline constexpr int64_t kAnyLength = -1;
+Status CheckShape(std::string_view what, const Shape& shape, const Shape& expected);
 Status CheckElements(std::string_view what, const Shape& shape, int64_t elements);
 
 // An element of an int32 or int64 input.

@@ -1,6 +1,7 @@
 #include "ops/product.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "ops/operands.h"
 
@@ -20,6 +21,30 @@ Status CheckDynamicRangeFilter(const TensorType& filter) {
   }
   return {};
 }
+
+// Separate sums hide the latency of an addition.
+double Dot(const float* a, const float* b, int64_t count) {
+  constexpr int64_t kLanes = 4;
+  double sums[kLanes] = {};
+  int64_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    for (int64_t lane = 0; lane < kLanes; ++lane) sums[lane] += double{a[i + lane]} * b[i + lane];
+  }
+  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  for (; i < count; ++i) sum += double{a[i]} * b[i];
+  return sum;
+}
+
+uint32_t Dot(const uint32_t* a, const uint32_t* b, int64_t count) {
+  return std::inner_product(a, a + count, b, uint32_t{0});
+}
+
+void LoadWords(const Input& input, Stride at, std::span<uint32_t> values) {
+  for (int64_t i = 0; i < std::ssize(values); ++i)
+    values[i] = input.as<uint32_t>()[at.From(i).offset];
+}
+
+}  // namespace
 
 void LoadCentered(const Input& input, Stride at, int32_t zero_point, std::span<int16_t> values) {
   const auto load = [&](const auto* stored) {
@@ -43,21 +68,6 @@ uint32_t Dot(const int16_t* a, const int16_t* b, int64_t count) {
   for (; i < count; ++i) sum += a[i] * b[i];
   return sum;
 }
-
-// Separate sums hide the latency of an addition.
-double Dot(const float* a, const float* b, int64_t count) {
-  constexpr int64_t kLanes = 4;
-  double sums[kLanes] = {};
-  int64_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) {
-    for (int64_t lane = 0; lane < kLanes; ++lane) sums[lane] += double{a[i + lane]} * b[i + lane];
-  }
-  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-  for (; i < count; ++i) sum += double{a[i]} * b[i];
-  return sum;
-}
-
-}  // namespace
 
 Status CheckProductTypes(Types inputs, const TensorType& output) {
   const TensorType& filter = *inputs[1];
@@ -98,9 +108,10 @@ Product::Product(const Sizes& sizes, Inputs inputs, const Output& output, Clamp 
       inputs_(inputs),
       output_(output),
       clamp_(clamp),
-      form_(inputs[1].type->is_float32()   ? Form::kFloat
-            : inputs[0].type->is_float32() ? Form::kDynamicRange
-                                           : Form::kQuantized),
+      form_(inputs[1].type->is_float32()     ? Form::kFloat
+            : inputs[0].type->is_float32()   ? Form::kDynamicRange
+            : inputs[0].type->is_quantized() ? Form::kQuantized
+                                             : Form::kWords),
       sums_(scratch.data()),
       weights_(scratch.data() + sizes.channels * sizeof(double)),
       activations_(static_cast<float*>(weights_) + sizes.channels * sizes.weights) {
@@ -114,6 +125,8 @@ void Product::LoadFilter(Stride at, int64_t channel_step) {
   for (int64_t channel = 0; channel < sizes_.channels; ++channel, at.offset += channel_step) {
     if (form_ == Form::kFloat) {
       Load(filter, at, std::span(static_cast<float*>(weights_) + channel * count, count));
+    } else if (form_ == Form::kWords) {
+      LoadWords(filter, at, std::span(static_cast<uint32_t*>(weights_) + channel * count, count));
     } else {
       LoadCentered(filter, at, filter.type->zero_point(channel),
                    std::span(static_cast<int16_t*>(weights_) + channel * count, count));
@@ -130,6 +143,9 @@ void Product::LoadActivations(Stride at) {
     case Form::kQuantized:
       return LoadCentered(input, at, input.type->zero_point(),
                           std::span(static_cast<int16_t*>(activations_), sizes_.activations));
+    case Form::kWords:
+      return LoadWords(input, at,
+                       std::span(static_cast<uint32_t*>(activations_), sizes_.activations));
     case Form::kDynamicRange:
       return QuantizeActivations(at);
   }
@@ -167,11 +183,16 @@ void Product::AddAs(int64_t first_activation, int64_t first_weight) {
 
 void Product::Add(int64_t first_activation, int64_t first_weight) {
   if (form_ == Form::kFloat) return AddAs<float, double>(first_activation, first_weight);
+  if (form_ == Form::kWords) return AddAs<uint32_t, uint32_t>(first_activation, first_weight);
   AddAs<int16_t, uint32_t>(first_activation, first_weight);
 }
 
 void Product::Emit() {
-  form_ == Form::kQuantized ? EmitBytes() : EmitFloats();
+  if (form_ == Form::kWords) {
+    std::copy_n(static_cast<uint32_t*>(sums_), sizes_.channels, output_.as<uint32_t>() + emitted_);
+  } else {
+    form_ == Form::kQuantized ? EmitBytes() : EmitFloats();
+  }
   emitted_ += sizes_.channels;
   std::memset(sums_, 0, sizes_.channels * sizeof(double));
 }

@@ -14,6 +14,10 @@ Status CheckProductTypes(Types inputs, const TensorType& output);
 // That the bias and a per-channel filter follow the filter's axis of output channels.
 Status CheckProductChannels(Inputs inputs, int channel_axis);
 
+// The stored values of quantised bytes, less a zero point, and the sum of two such runs' products.
+void LoadCentered(const Input& input, Stride at, int32_t zero_point, std::span<int16_t> values);
+uint32_t Dot(const int16_t* a, const int16_t* b, int64_t count);
+
 // Works out the output one pixel or row at a time. The operands are first copied to scratch memory,
 // as floats or as integers less their zero points, so that one dense loop serves every type and
 // layout.
@@ -42,7 +46,7 @@ class Product {
   void Emit();
 
  private:
-  enum class Form { kFloat, kQuantized, kDynamicRange };
+  enum class Form { kFloat, kQuantized, kDynamicRange, kWords };
 
   template <typename T, typename Sum>
   void AddAs(int64_t first_activation, int64_t first_weight);
@@ -55,7 +59,8 @@ class Product {
   Output output_;
   Clamp clamp_;
   Form form_;
-  // double and float in the float form; otherwise uint32_t, which wraps around, and int16_t.
+  // double and float in the float form. Otherwise the sums are uint32_t, which wraps around, and
+  // the operands int16_t, or uint32_t for words.
   void* sums_;
   void* weights_;
   void* activations_;

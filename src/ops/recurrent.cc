@@ -33,8 +33,7 @@ std::vector<TensorId> Parts(const Emitter& e, T op, const std::vector<TensorId>&
 }
 
 Status CheckShape(const Emitter& e, std::string_view what, TensorId id, const Shape& expected) {
-  if (id == kNoTensor || e.shape(id) == expected) return {};
-  return Invalid("{} is {}, not {}", what, e.shape(id), expected);
+  return id == kNoTensor ? Status() : CheckShape(what, e.shape(id), expected);
 }
 
 // Adds a Composite whose outputs are those of the Recurrence that `expand` returns.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "ops/recurrent.h"
+
+namespace nnferry {
+
+// One step of an LSTM in fixed point. Its rounding is that of LiteRT and Android, not the rule of
+// the other operators, since the 16-bit cell state shows every difference.
+//
+// The input, hidden state and weights are quantised bytes. Biases are int32 in units of the input's
+// scale times the weights', or after a layer norm of its scale / 1024. Peepholes, the norms' scales
+// and the cell state are int16, the last with a scale from 2^-15 to 2^-9 that is a power of two.
+// Outputs: the hidden state and the cell state.
+struct IntegerLstm final : Op {
+  struct Settings {
+    // With layer norms, the scale of each gate's sum before it.
+    std::array<float, 4> sum_scales{};
+    // Of the bytes that go into a projection.
+    float hidden_scale = 1;
+    int32_t hidden_zero_point = 0;
+    Clamp cell_clamp;
+    Clamp projection_clamp;
+  };
+
+  // The inputs, for x [N, I] and the states. The layer's tensors must pass Lstm::Check.
+  static std::vector<TensorId> Operands(const Lstm& layer, TensorId x, TensorId hidden,
+                                        TensorId cell);
+
+  explicit IntegerLstm(const Settings& settings) : settings(settings) {}
+
+  std::string_view name() const override { return "IntegerLstm"; }
+  Status Check(Types inputs, Types outputs) const override;
+  Result<Shapes> InferShapes(Inputs inputs) const override;
+  size_t ScratchBytes(Inputs inputs) const override;
+  Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const override;
+
+  Settings settings;
+};
+
+}  // namespace nnferry
