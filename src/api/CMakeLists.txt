@@ -1,4 +1,5 @@
-nnferry_layer(api USES nnferry_devices_cpu nnferry_devices_reference nnferry_frontends_tflite)
+nnferry_layer(api USES nnferry_devices_cpu nnferry_devices_reference nnferry_frontends_tflite
+                       nnferry_frontends_nnapi)
 set_source_files_properties(settings.cc PROPERTIES COMPILE_DEFINITIONS
                                                    NNFERRY_VERSION="${PROJECT_VERSION}")
 
@@ -18,3 +19,10 @@ nnferry_exports(nnferry exports.map)
 add_library(nnferry_delegate SHARED plugin/plugin.cc)
 target_link_libraries(nnferry_delegate PRIVATE nnferry)
 nnferry_exports(nnferry_delegate plugin/exports.map)
+
+# Clients open it by this exact name, so it has no version. It takes only headers from the api layer.
+add_library(neuralnetworks SHARED plugin/nnapi.cc plugin/sharedmem.cc)
+target_include_directories(neuralnetworks PRIVATE $<TARGET_PROPERTY:nnferry_api,INCLUDE_DIRECTORIES>
+                           PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(neuralnetworks PRIVATE nnferry nnferry_base)
+nnferry_exports(neuralnetworks plugin/nnapi.map)

@@ -3,6 +3,7 @@
 #include <exception>
 #include <new>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/core.h>
@@ -21,11 +22,10 @@ namespace nnferry {
 
 using Failure = tl::unexpected<Error>;
 
-template <typename T>
-T Unwrap(Result<T>&& result) {
-  return *std::move(result);
+template <typename T, typename E>
+T Unwrap(tl::expected<T, E>&& result) {
+  if constexpr (!std::is_void_v<T>) return *std::move(result);
 }
-inline void Unwrap(Status&& /*status*/) {}
 
 [[gnu::cold]] Failure Fail(ErrorCode code, fmt::string_view format, fmt::format_args args);
 

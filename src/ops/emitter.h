@@ -35,6 +35,16 @@ struct Emitter {
     return result;
   }
 
+  // Likewise, for an operator that cuts its input into `op.count` parts.
+  template <typename T>
+  std::vector<TensorId> ApplyToParts(T op, const std::vector<TensorId>& operands,
+                                     const TensorType& part_type) const {
+    std::vector<TensorId> parts(op.count);
+    for (TensorId& part : parts) part = graph.Add({.type = part_type});
+    AddNode(std::make_shared<T>(std::move(op)), operands, parts);
+    return parts;
+  }
+
   void AddNode(std::shared_ptr<const Op> op, const std::vector<TensorId>& operands,
                std::vector<TensorId> results) const;
   // Gives an output the real values of a tensor. It costs nothing if their types are equal.

@@ -24,14 +24,6 @@ TensorId Activate(const Emitter& e, const Activation& activation, TensorId x) {
   return e.Map(activation.kind, x, activation.clamp);
 }
 
-template <typename T>
-std::vector<TensorId> Parts(const Emitter& e, T op, const std::vector<TensorId>& operands) {
-  std::vector<TensorId> parts(op.count);
-  for (TensorId& part : parts) part = e.graph.Add({});
-  e.AddNode(std::make_shared<T>(std::move(op)), operands, parts);
-  return parts;
-}
-
 Status CheckShape(const Emitter& e, std::string_view what, TensorId id, const Shape& expected) {
   return id == kNoTensor ? Status() : CheckShape(what, e.shape(id), expected);
 }
@@ -65,7 +57,7 @@ Result<Recurrence> Unroll(const Emitter& e, bool backwards, FunctionRef<TensorId
   if (drive[0] < 1 || drive[0] > kMaxTimeSteps) {
     return Unsupported("the sequence has {} steps, not 1 to {}", drive[0], kMaxTimeSteps);
   }
-  std::vector<TensorId> steps = Parts(e, Unpack(0, drive[0]), {e.inputs[0]});
+  std::vector<TensorId> steps = e.ApplyToParts(Unpack(0, drive[0]), {e.inputs[0]}, {});
   TensorId hidden = e.inputs[1];
   for (int64_t i = 0; i < drive[0]; ++i) {
     TensorId& at = steps[backwards ? drive[0] - 1 - i : i];
@@ -99,7 +91,7 @@ TensorId LstmStep(const Emitter& e, const Lstm& lstm, TensorId sums, TensorId& c
   using Kind = BinaryKind;
   constexpr float kNormEpsilon = 1e-8F;
   const int first = lstm.gates[Lstm::kInput].weights == kNoTensor ? 1 : 0;
-  const std::vector<TensorId> parts = Parts(e, Split(4 - first), {sums, e.Ints({1})});
+  const std::vector<TensorId> parts = e.ApplyToParts(Split(4 - first), {sums, e.Ints({1})}, {});
   const auto open = [&](int index, const Activation& activation = {UnaryKind::kLogistic}) {
     const Lstm::Gate& gate = lstm.gates[index];
     TensorId x = parts[index - first];
