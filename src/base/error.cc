@@ -7,6 +7,7 @@ Failure Fail(ErrorCode code, fmt::string_view format, fmt::format_args args) {
 }
 
 Failure Within(std::string_view where, const Error& error) {
+  if (where.empty()) return Failure(error);
   return Failure(Error{error.code, fmt::format("{}: {}", where, error.message)});
 }
 

@@ -2,6 +2,8 @@
 
 #include <gemmlowp/fixedpoint/fixedpoint.h>
 
+#include <bit>
+
 #include "ops/elements.h"
 #include "ops/operands.h"
 #include "ops/product.h"
@@ -25,10 +27,12 @@ int16_t Saturate(int64_t value) {
 // A real factor as a 31-bit fraction and a shift, each of which rounds.
 class Multiplier {
  public:
-  explicit Multiplier(double factor) {
-    const double fraction = std::frexp(std::clamp(factor, 0x1p-31, 0x1p30), &shift_);
-    fraction_ = static_cast<int32_t>(std::min<int64_t>(std::llround(fraction * 0x1p31), INT32_MAX));
-  }
+  Multiplier(double factor, int shift)
+      : fraction_(
+            static_cast<int32_t>(std::round(std::min(std::ldexp(factor, 31 - shift), 0x1p31 - 1)))),
+        shift_(shift) {}
+  explicit Multiplier(double factor)
+      : Multiplier(factor, std::ilogb(std::clamp(factor, 0x1p-31, 0x1p29)) + 1) {}
 
   int32_t operator()(int32_t value) const {
     const auto shifted = static_cast<int32_t>(
@@ -39,7 +43,7 @@ class Multiplier {
 
  private:
   int32_t fraction_;
-  int shift_ = 0;
+  int shift_;
 };
 
 // These two give 15 fractional bits.
@@ -70,8 +74,11 @@ void NormaliseLayer(std::span<int16_t> values, Inputs gate) {
     squares += value * value;
   }
   const int64_t mean = sum * kFine / count;
-  const int64_t variance = (squares * (kFine * kFine / count) - mean * mean) / (kFine * kFine);
-  const Multiplier standardise(1 / std::sqrt(std::max<double>(static_cast<double>(variance), 1)));
+  const uint64_t variance =
+      std::max<int64_t>((squares * (kFine * kFine / count) - mean * mean) / (kFine * kFine), 1);
+  // The shift is the one that LiteRT's integer square root leaves.
+  const Multiplier standardise(1 / std::sqrt(static_cast<double>(variance)),
+                               std::min(0, 3 - static_cast<int>(std::bit_width(variance)) / 2));
   const Multiplier rescale(std::ldexp(gate[kNormScale].type->scale(), 12));
   for (int64_t i = 0; i < count; ++i) {
     const int64_t fine = int64_t{standardise(static_cast<int32_t>(kFine * values[i] - mean))} *

@@ -8,6 +8,7 @@
 #include "ops/convert.h"
 #include "ops/gather.h"
 #include "ops/hashing.h"
+#include "ops/operands.h"
 #include "ops/pad.h"
 #include "ops/rearrange.h"
 #include "ops/reshape.h"
@@ -78,11 +79,27 @@ Status LowerTranspose(Builder& b) {
   }));
 }
 
+// Unlike in LiteRT, an axis that shrinks must be sliced forwards to a length of exactly 1.
 Status LowerStridedSlice(Builder& b) {
   const std::vector<TensorId> operands = {b.Tensor(), b.Tensor(), b.Tensor(), b.Tensor()};
   StridedSlice::Masks masks;
-  for (uint32_t* mask : {&masks.begin, &masks.end, &masks.shrink_axis}) *mask = b.Int();
-  return b.YieldMoved(b.WithRank(b.Apply(StridedSlice(masks), operands, b.type(operands[0]))));
+  for (uint32_t* mask : {&masks.begin, &masks.end}) *mask = b.Int();
+  const auto shrink = [mask = b.Int()](Emitter& e) -> Result<TensorId> {
+    const auto strides = e[e.inputs[1]].data.as<int32_t>();
+    NNF_TRY(
+        CheckElements("the list of strides", e.shape(e.inputs[1]), e.shape(e.inputs[0]).rank()));
+    std::vector<int64_t> axes;
+    for (int64_t axis = 0; axis < std::ssize(strides); ++axis) {
+      if ((mask >> axis & 1) == 0) continue;
+      if (strides[axis] < 0)
+        return Invalid("axis {} shrinks, so its stride must be positive", axis);
+      axes.push_back(axis);
+    }
+    return axes.empty() ? e.inputs[0] : e.Apply(Squeeze(axes), {e.inputs[0]}, e.output_type());
+  };
+  const TensorType type = b.type(operands[0]);
+  const TensorId slice = b.Apply(StridedSlice(masks), operands, type);
+  return b.YieldMoved(b.WithRank(Defer(b, {slice, operands[3]}, type, shrink, {1})));
 }
 
 Status LowerPad(Builder& b) {

@@ -1,9 +1,11 @@
 #include "frontends/nnapi/rules.h"
+#include "ops/composite.h"
 #include "ops/concat.h"
 #include "ops/integer_lstm.h"
 #include "ops/rearrange.h"
 #include "ops/recurrent.h"
 #include "ops/reshape.h"
+#include "ops/slice.h"
 
 namespace nnferry::nnapi {
 namespace {
@@ -211,11 +213,32 @@ Status LowerQuantizedLstm(Builder& b) {
   return {};
 }
 
+// Android multiplies each row of [recurrent weights, weights] by [input, hidden state], whatever
+// the names say. Its test vectors and LiteRT's delegate depend on that.
+void SwapColumns(const Builder& b, Gate& gate) {
+  const TensorType type = b.type(gate.weights);
+  const std::vector operands = {b.Apply(Concat(1), {gate.recurrent, gate.weights}, type),
+                                gate.weights};
+  const auto columns = [&](bool first) {
+    return Defer(b, operands, type, [=](Emitter& e) {
+      const int64_t inputs = e.shape(e.inputs[1])[1];
+      return e.Apply(
+          Slice(),
+          {e.inputs[0], e.Dims({0, first ? 0 : inputs}), e.Dims({-1, first ? inputs : -1})}, type);
+    });
+  };
+  gate.weights = columns(true);
+  gate.recurrent = columns(false);
+}
+
 Status LowerQuantized16BitLstm(Builder& b) {
   const TensorId x = b.Tensor();
   Lstm lstm;
   for (const auto member : {&Gate::weights, &Gate::recurrent, &Gate::bias})
     ReadGates(b, lstm, member);
+  NNF_TRY(CheckSameScale(b.input_types.subspan(1, 8), b.declared(1)));
+  NNF_TRY(CheckSameScale(b.input_types.last(1), b.declared(0)));
+  for (Gate& gate : lstm.gates) SwapColumns(b, gate);
   const TensorId cell = b.Tensor();
   b.AddNode(std::make_shared<IntegerLstm>(IntegerLstm::Settings{}),
             IntegerLstm::Operands(lstm, x, b.Tensor(), cell), {b.outputs[1], b.outputs[0]});
