@@ -44,6 +44,7 @@ set_source_files_properties(src/runtime/build_identity.cc PROPERTIES COMPILE_DEF
                                                                      NNFERRY_VERSION="${PROJECT_VERSION}")
 nnferry_layer(abi/nnapi USES nnferry_ops)
 nnferry_layer(devices/reference USES nnferry_runtime)
+nnferry_layer(devices/nnapi USES nnferry_runtime nnferry_abi_nnapi)
 add_subdirectory(src/devices/cpu)
 nnferry_layer(frontends/common USES nnferry_runtime)
 nnferry_layer(frontends/nnapi USES nnferry_frontends_common nnferry_abi_nnapi)

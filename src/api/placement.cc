@@ -24,8 +24,9 @@ class PlacementList {
   void AddStage(const Stage& stage, const SplitProgram& program) {
     const Graph& graph = program.graph();
     tensors_.assign(graph.tensors.size(), {});
-    for (size_t i = 0; i < graph.inputs.size(); ++i) {
-      tensors_[graph.inputs[i]] = slots_[stage.input_slots[i]];
+    // By the stage's own inputs, since those that decide shapes have become constants.
+    for (size_t i = 0; i < stage.graph.inputs.size(); ++i) {
+      tensors_[stage.graph.inputs[i]] = slots_[stage.input_slots[i]];
     }
     const Partitioning placement = program.placement();
     for (const auto& [device, nodes] : placement.parts) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "devices/cpu/cpu_device.h"
+#include "devices/nnapi/nnapi_device.h"
 #include "devices/reference/reference_device.h"
 #include "frontends/tflite/reader.h"
 #include "runtime/device_choice.h"
@@ -36,6 +37,7 @@ Result<Devices> OpenHost(const Options& /*options*/) {
 
 constexpr DeviceFamily kFamilies[] = {
     {"host", DeviceFamily::Kind::kHost, &OpenHost},
+    {"nnapi", DeviceFamily::Kind::kVendor, &OpenNnapiDevices},
 };
 
 // It is never destroyed, so that handles outlast the destructors of other statics.

@@ -27,7 +27,7 @@ th, td { padding: 0 16px 0 0; vertical-align: top }
 .graph path { fill: none; stroke: var(--colour); stroke-width: 1.5; opacity: .7 }
 .graph circle { fill: var(--colour) }
 .graph th, .graph td { height: 24px; line-height: 24px; white-space: nowrap }
-.graph td div { max-width: 26em; height: 24px; overflow: hidden; text-overflow: ellipsis }
+.graph td div { max-width: 19em; height: 24px; overflow: hidden; text-overflow: ellipsis }
 .graph tr:hover td { background: #eef2f7 } .graph .cut td { box-shadow: inset 0 1px #98a2b3 }
 .reasons td { padding-bottom: 8px; max-width: 44em }
 .input { --colour: #667085 } .c0 { --colour: #2563b0 } .c1 { --colour: #c2500a }

@@ -6,6 +6,39 @@
 #include <utility>
 
 namespace nnferry {
+namespace {
+
+class GraphCopy {
+ public:
+  explicit GraphCopy(const Graph& from) : from_(from) {}
+
+  void Add(const Node& node) {
+    to_.nodes.push_back({node.op, Copy(node.inputs), Copy(node.outputs), node.label});
+  }
+
+  Graph Finish(const Boundary& boundary) && {
+    to_.inputs = Copy(boundary.inputs);
+    to_.outputs = Copy(boundary.outputs);
+    return std::move(to_);
+  }
+
+ private:
+  std::vector<TensorId> Copy(std::vector<TensorId> ids) {
+    for (TensorId& id : ids) {
+      if (id == kNoTensor) continue;
+      const auto [entry, is_new] = copies_.try_emplace(id);
+      if (is_new) entry->second = to_.Add(from_[id]);
+      id = entry->second;
+    }
+    return ids;
+  }
+
+  const Graph& from_;
+  Graph to_;
+  std::unordered_map<TensorId, TensorId> copies_;
+};
+
+}  // namespace
 
 Dataflow::Dataflow(const Graph& graph)
     : graph_(graph),
@@ -81,24 +114,20 @@ Boundary Dataflow::BoundaryOf(const NodeList& nodes) const {
 }
 
 Graph ExtractGraph(const Graph& graph, const NodeList& nodes, const Boundary& boundary) {
-  Graph part;
-  std::unordered_map<TensorId, TensorId> copies;
-  const auto copy = [&](std::vector<TensorId> ids) {
-    for (TensorId& id : ids) {
-      if (id == kNoTensor) continue;
-      const auto [entry, is_new] = copies.try_emplace(id);
-      if (is_new) entry->second = part.Add(graph[id]);
-      id = entry->second;
-    }
-    return ids;
-  };
-  for (const size_t index : nodes) {
-    const Node& node = graph.nodes[index];
-    part.nodes.push_back({node.op, copy(node.inputs), copy(node.outputs), node.label});
+  GraphCopy copy(graph);
+  for (const size_t index : nodes) copy.Add(graph.nodes[index]);
+  return std::move(copy).Finish(boundary);
+}
+
+Graph GraphOf(const Graph& graph, const Node& node) {
+  Boundary boundary{.outputs = node.outputs};
+  for (const TensorId id : node.inputs) {
+    if (id == kNoTensor || graph[id].is_constant()) continue;
+    if (std::ranges::count(boundary.inputs, id) == 0) boundary.inputs.push_back(id);
   }
-  part.inputs = copy(boundary.inputs);
-  part.outputs = copy(boundary.outputs);
-  return part;
+  GraphCopy copy(graph);
+  copy.Add(node);
+  return std::move(copy).Finish(boundary);
 }
 
 }  // namespace nnferry

@@ -43,4 +43,7 @@ class Dataflow {
 // A graph of these nodes alone, with just the tensors that they use.
 Graph ExtractGraph(const Graph& graph, const NodeList& nodes, const Boundary& boundary);
 
+// A graph of one node, which gives all its outputs.
+Graph GraphOf(const Graph& graph, const Node& node);
+
 }  // namespace nnferry

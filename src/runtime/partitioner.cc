@@ -162,6 +162,8 @@ class Partitioner {
 
   void Group() {
     std::vector<const Device*> devices;
+    // Of two groupings that are as short, the one that it begins delegates fewer times.
+    if (std::ranges::count(owners_, choice_.fallback.get()) > 0) devices = {choice_.fallback.get()};
     std::vector<int> colours;
     for (const Device* owner : owners_) {
       if (std::ranges::count(devices, owner) == 0) devices.push_back(owner);

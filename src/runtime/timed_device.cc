@@ -34,7 +34,8 @@ struct Timing {
 };
 
 Result<Timing> Time(const Device& device, const Graph& probe) {
-  constexpr int kRuns = 5;
+  constexpr int kMostRuns = 7;
+  constexpr double kMostSeconds = 0.02;
   NNF_TRY(device.Accepts(probe, probe.nodes[0]));
   WeightCache weights;
   const std::unique_ptr<Program> program = NNF_TRY(device.Compile(probe, {}, weights));
@@ -43,14 +44,16 @@ Result<Timing> Time(const Device& device, const Graph& probe) {
   std::vector<std::byte> output(input.size());
   const void* const inputs[] = {input.data()};
   void* const outputs[] = {output.data()};
-  std::array<double, kRuns> times{};
-  for (double& seconds : times) {
+  NNF_TRY(runner->Run(inputs, outputs));
+  std::vector<double> times;
+  for (double total = 0; times.size() < kMostRuns && total < kMostSeconds; total += times.back()) {
     const auto start = std::chrono::steady_clock::now();
     NNF_TRY(runner->Run(inputs, outputs));
-    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   std::ranges::sort(times);
-  return Timing{WorkOf(probe, probe.nodes[0]), times[kRuns / 2]};
+  return Timing{WorkOf(probe, probe.nodes[0]), times[times.size() / 2]};
 }
 
 }  // namespace

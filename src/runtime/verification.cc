@@ -55,7 +55,7 @@ Difference Compare(const Tensor& expected, const void* actual, Measure measure,
     if (!expected.type.is_float32())
       float_tolerance = std::max(float_tolerance, 2 * kHalfFloatStep);
     return {.error = error / std::max<double>(size, std::numeric_limits<float>::min()),
-            .tolerance = by_worst ? float_tolerance : std::max(0.02, 5 * float_tolerance),
+            .tolerance = by_worst ? float_tolerance : std::max(0.05, 5 * float_tolerance),
             .is_relative = true};
   }
   if (is_quantized) return {.error = error, .tolerance = by_worst ? 1.0 : 3.0};

@@ -27,6 +27,13 @@ target_compile_definitions(api_test
 nnferry_test(cpu nnferry_devices_cpu nnferry_test_support)
 nnferry_test(passes nnferry_passes nnferry_test_support)
 nnferry_test(runtime nnferry_devices_cpu nnferry_devices_reference nnferry_test_support)
+nnferry_test(split nnferry_devices_cpu nnferry_devices_reference nnferry_test_support)
+add_subdirectory(test_vendor)
+nnferry_test(nnapi_device nnferry_devices_cpu nnferry_devices_nnapi nnferry_test_support)
+add_dependencies(nnapi_device_test test_vendor test_vendor_level_1)
+target_compile_definitions(
+  nnapi_device_test PRIVATE TEST_VENDOR="$<TARGET_FILE:test_vendor>"
+                            TEST_VENDOR_LEVEL_1="$<TARGET_FILE:test_vendor_level_1>")
 
 foreach(isa IN LISTS NNFERRY_ISAS)
   add_test(NAME symbols_${isa}

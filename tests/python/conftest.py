@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support.command import Command
 from support.compare import CLOSE, EXACT, assert_agree
 from support.runtimes import DEVICES, REFERENCE_KERNELS, delegated, invoke, litert, run_command
 
@@ -72,12 +73,17 @@ def with_delegate(delegate_library):
 
 
 @pytest.fixture
+def nnferry(nnferry_command, tmp_path):
+    return Command(nnferry_command, tmp_path)
+
+
+@pytest.fixture
 def run_file(nnferry_command, tmp_path):
     return functools.partial(run_command, nnferry_command, tmp_path)
 
 
 @pytest.fixture
-def check(with_delegate, run_file):
+def check(with_delegate, run_file, build_dir, capfd):
     """Runs a Case on each device, as a delegate and from a file, and compares it with LiteRT."""
 
     def check(case, tolerance=CLOSE, kernels=REFERENCE_KERNELS, expected=None):
@@ -93,5 +99,11 @@ def check(with_delegate, run_file):
             assert_agree(from_file, outputs, EXACT, f"the file against the delegate, on {device}")
             integers[device] = [output for output in outputs if output.dtype.kind != "f"]
         assert_agree(integers["cpu"], integers["reference"], EXACT, "cpu against reference")
+        # Whatever can be put in NNAPI's terms goes through our own library, as a vendor's.
+        library = str(build_dir / "lib" / "libneuralnetworks.so")
+        options = {"nnapi_library_path": library, "device": "nnapi:cpu", "log_placement": "true"}
+        outputs = invoke(with_delegate(content, **options), case.inputs)
+        assert_agree(outputs, expected, tolerance, "the delegate on a vendor's NNAPI")
+        assert "ANeuralNetworks" not in capfd.readouterr().err
 
     return check

@@ -1,8 +1,9 @@
+"""The `nnferry` command, as tests run it."""
+
 import json
 import subprocess
 
 import numpy as np
-import pytest
 
 from bench.builder import FLOAT, INT32, Model, options
 
@@ -55,8 +56,3 @@ class Command:
         model[y].name = "y"
         model.output(y)
         return self.write("echo.tflite", model.build())
-
-
-@pytest.fixture
-def nnferry(nnferry_command, tmp_path):
-    return Command(nnferry_command, tmp_path)
