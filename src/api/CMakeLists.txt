@@ -1,5 +1,5 @@
 nnferry_layer(api USES nnferry_devices_cpu nnferry_devices_nnapi nnferry_devices_reference
-                       nnferry_frontends_tflite nnferry_frontends_nnapi)
+                       nnferry_devices_vulkan nnferry_frontends_tflite nnferry_frontends_nnapi)
 set_source_files_properties(settings.cc PROPERTIES COMPILE_DEFINITIONS
                                                    NNFERRY_VERSION="${PROJECT_VERSION}")
 

@@ -9,6 +9,7 @@
 #include "devices/cpu/cpu_device.h"
 #include "devices/nnapi/nnapi_device.h"
 #include "devices/reference/reference_device.h"
+#include "devices/vulkan/vulkan_device.h"
 #include "frontends/tflite/reader.h"
 #include "runtime/device_choice.h"
 #include "runtime/vendor_library.h"
@@ -37,6 +38,7 @@ Result<Devices> OpenHost(const Options& /*options*/) {
 
 constexpr DeviceFamily kFamilies[] = {
     {"host", DeviceFamily::Kind::kHost, &OpenHost},
+    {"vulkan", DeviceFamily::Kind::kDriver, &OpenVulkanDevices},
     {"nnapi", DeviceFamily::Kind::kVendor, &OpenNnapiDevices},
 };
 

@@ -24,7 +24,16 @@ nnferry_test(base nnferry_base)
 nnferry_test(api nnferry_api nnferry_test_support)
 target_compile_definitions(api_test
                            PRIVATE NNFERRY_EXAMPLE_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes.tflite")
-nnferry_test(cpu nnferry_devices_cpu nnferry_test_support)
+
+# The suite that every tuned device's tests include.
+file(GLOB suite_sources CONFIGURE_DEPENDS devices/*.cc)
+add_library(nnferry_device_suite OBJECT ${suite_sources})
+target_link_libraries(nnferry_device_suite PUBLIC nnferry_runtime nnferry_test_support)
+nnferry_test(cpu nnferry_devices_cpu nnferry_device_suite)
+if(NOT CMAKE_CROSSCOMPILING) # It needs a driver.
+  nnferry_test(vulkan nnferry_devices_vulkan nnferry_devices_cpu nnferry_device_suite)
+endif()
+
 nnferry_test(passes nnferry_passes nnferry_test_support)
 nnferry_test(runtime nnferry_devices_cpu nnferry_devices_reference nnferry_test_support)
 nnferry_test(split nnferry_devices_cpu nnferry_devices_reference nnferry_test_support)

@@ -1,4 +1,4 @@
-#include "cpu/harness.h"
+#include "devices/suite.h"
 #include "ops/binary.h"
 #include "ops/concat.h"
 #include "ops/conv.h"
@@ -173,13 +173,12 @@ class Network {
   std::vector<Image> images_;
 };
 
-TEST(CpuNetwork, RandomGraphsMatchTheReference) {
-  ExpectMatchesReference(400, {"gemm", "depthwise", "winograd_input", "binary", "lookup", "pool"},
-                         [](Case& c) {
-                           // Rounding errors add up over a dozen layers.
-                           c.tolerance = 1e-4;
-                           return Network(c).Build();
-                         });
+TEST(Network, RandomGraphsMatchTheReference) {
+  ExpectMatchesReference(400, [](Case& c) {
+    // Rounding errors add up over a dozen layers.
+    c.tolerance = 1e-4;
+    return Network(c).Build();
+  });
 }
 
 }  // namespace

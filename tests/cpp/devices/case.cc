@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "cpu/harness.h"
+#include "devices/case.h"
 
 namespace nnferry::test {
 

@@ -1,4 +1,4 @@
-#include "cpu/harness.h"
+#include "devices/suite.h"
 #include "ops/conv.h"
 #include "ops/mat_mul.h"
 #include "ops/transpose_conv.h"
@@ -7,13 +7,6 @@ namespace nnferry::test {
 namespace {
 
 using Ids = std::vector<TensorId>;
-
-// Arm's dot product of bytes is too fast for it to pay.
-#if defined(__x86_64__)
-constexpr std::string_view kWinogradOnBytes = "winograd_input";
-#else
-constexpr std::string_view kWinogradOnBytes = "gemm";
-#endif
 
 // An image that the window fits in.
 TensorId Image(Case& c, DataType type, const Window& window, const Shape& filter,
@@ -39,19 +32,18 @@ Ids AnyConv(Case& c, DataType type, bool dynamic_range) {
                   dynamic_range);
 }
 
-TEST(CpuConv, Pointwise) {
-  ExpectMatchesReference(150, {"gemm", "row_sums"}, [](Case& c) {
+TEST(Conv, Pointwise) {
+  ExpectMatchesReference(150, [](Case& c) {
     return Convolve(c, c.AnyDataType(), {}, {c.Channels(), 1, 1, c.Channels()}, 1);
   });
 }
 
-TEST(CpuConv, AnyWindowAndGroups) {
-  ExpectMatchesReference(200, {"gemm", "row_sums"},
-                         [](Case& c) { return AnyConv(c, c.AnyDataType(), false); });
+TEST(Conv, AnyWindowAndGroups) {
+  ExpectMatchesReference(200, [](Case& c) { return AnyConv(c, c.AnyDataType(), false); });
 }
 
-TEST(CpuConv, AlongOneAxis) {
-  ExpectMatchesReference(100, {"gemm"}, [](Case& c) -> Ids {
+TEST(Conv, AlongOneAxis) {
+  ExpectMatchesReference(100, [](Case& c) -> Ids {
     const int axis = c.OneOf({1, 2});
     Shape filter{c.Channels(), 1, 1, c.Between(1, 20)};
     Shape shape{c.Between(1, 2), 1, 1, filter[3]};
@@ -65,13 +57,12 @@ TEST(CpuConv, AlongOneAxis) {
   });
 }
 
-TEST(CpuConv, DynamicRange) {
-  ExpectMatchesReference(60, {"gemm", "range", "quantize"},
-                         [](Case& c) { return AnyConv(c, DataType::kFloat32, true); });
+TEST(Conv, DynamicRange) {
+  ExpectMatchesReference(60, [](Case& c) { return AnyConv(c, DataType::kFloat32, true); });
 }
 
-TEST(CpuConv, PaddingWiderThanTheFilter) {
-  ExpectMatchesReference(60, {"gemm", "depthwise"}, [](Case& c) {
+TEST(Conv, PaddingWiderThanTheFilter) {
+  ExpectMatchesReference(60, [](Case& c) {
     const auto axis = [&] {
       return WindowAxis{c.Between(1, 2), 1, c.Between(0, 9), c.Between(0, 9)};
     };
@@ -82,8 +73,8 @@ TEST(CpuConv, PaddingWiderThanTheFilter) {
   });
 }
 
-TEST(CpuConv, StridesFarPastTheImage) {
-  ExpectMatchesReference(12, {"gemm", "depthwise"}, [](Case& c) {
+TEST(Conv, StridesFarPastTheImage) {
+  ExpectMatchesReference(12, [](Case& c) {
     const WindowAxis axis{.stride = c.OneOf<int64_t>({1 << 30, kMaxElements}),
                           .pad_same = c.Chance()};
     const bool depthwise = c.Chance();
@@ -92,8 +83,8 @@ TEST(CpuConv, StridesFarPastTheImage) {
   });
 }
 
-TEST(CpuConv, Winograd) {
-  ExpectMatchesReference(30, {"winograd_input"}, [](Case& c) -> Ids {
+TEST(Conv, Winograd) {
+  ExpectMatchesReference(30, [](Case& c) -> Ids {
     const Shape filter{c.Channels(), 3, 3, c.Between(16, 40)};
     const TensorId image =
         c.Input(kFloat32, {c.Between(1, 2), c.Between(3, 22), c.Between(3, 22), filter[3]});
@@ -103,8 +94,8 @@ TEST(CpuConv, Winograd) {
   });
 }
 
-TEST(CpuConv, IntegerWinograd) {
-  ExpectMatchesReference(16, {kWinogradOnBytes}, [](Case& c) -> Ids {
+TEST(Conv, IntegerWinograd) {
+  ExpectMatchesReference(16, [](Case& c) -> Ids {
     const Shape filter{c.Between(50, 80), 3, 3, c.Between(60, 80)};
     const TensorId image =
         c.Input(c.Activation(c.OneOf({DataType::kInt8, DataType::kUint8})),
@@ -116,8 +107,8 @@ TEST(CpuConv, IntegerWinograd) {
 }
 
 // 114 channels of the largest products stay just inside the exact range, and 115 just outside.
-TEST(CpuConv, IntegerWinogradIsNotUsedPastItsRange) {
-  ExpectMatchesReference(8, {kWinogradOnBytes}, [](Case& c) -> Ids {
+TEST(Conv, IntegerWinogradIsNotUsedPastItsRange) {
+  ExpectMatchesReference(8, [](Case& c) -> Ids {
     c.input_fill = 255;
     const Shape filter{64, 3, 3, c.OneOf({114, 115})};
     const TensorId weights = c.Constant(Uint8(1, 128), filter, std::vector(filter.elements(), 0.0));
@@ -126,8 +117,8 @@ TEST(CpuConv, IntegerWinogradIsNotUsedPastItsRange) {
   });
 }
 
-TEST(CpuDepthwise, CommonFilters) {
-  ExpectMatchesReference(300, {"depthwise"}, [](Case& c) {
+TEST(Depthwise, CommonFilters) {
+  ExpectMatchesReference(300, [](Case& c) {
     const int64_t size = c.OneOf({3, 3, 5});
     const int64_t channels = c.Channels();
     return Convolve(c, c.AnyDataType(), {c.AnyAxis(size, 2, 3), c.AnyAxis(size, 2, 3)},
@@ -135,8 +126,8 @@ TEST(CpuDepthwise, CommonFilters) {
   });
 }
 
-TEST(CpuDepthwise, AnyFilterAndMultiplier) {
-  ExpectMatchesReference(150, {"depthwise"}, [](Case& c) {
+TEST(Depthwise, AnyFilterAndMultiplier) {
+  ExpectMatchesReference(150, [](Case& c) {
     const int64_t channels = c.Channels();
     const Shape filter{channels * c.OneOf({1, 1, 2, 3}), c.Between(1, 7), c.Between(1, 9), 1};
     return Convolve(c, c.AnyDataType(), {c.AnyAxis(filter[1], 3, 2), c.AnyAxis(filter[2], 3, 2)},
@@ -145,8 +136,8 @@ TEST(CpuDepthwise, AnyFilterAndMultiplier) {
 }
 
 // Pairs of such products overflow 16 bits, and their zero points take the weights to nine bits.
-TEST(CpuConv, ExtremeValuesAreExact) {
-  ExpectMatchesReference(120, {"gemm", "depthwise"}, [](Case& c) -> Ids {
+TEST(Conv, ExtremeValuesAreExact) {
+  ExpectMatchesReference(120, [](Case& c) -> Ids {
     c.input_fill = c.OneOf<uint8_t>({255, 255, 0});
     const bool depthwise = c.Chance();
     const Shape filter{40, 3, 3, depthwise ? 1 : 40};
@@ -162,8 +153,8 @@ TEST(CpuConv, ExtremeValuesAreExact) {
   });
 }
 
-TEST(CpuTransposeConv, AnyStrideAndPadding) {
-  ExpectMatchesReference(120, {"gemm"}, [](Case& c) -> Ids {
+TEST(TransposeConv, AnyStrideAndPadding) {
+  ExpectMatchesReference(120, [](Case& c) -> Ids {
     const Shape filter{c.Between(1, 20), c.Between(1, 5), c.Between(1, 5), c.Between(1, 20)};
     const Shape shape{c.Between(1, 2), c.Between(1, 7), c.Between(1, 7), filter[3]};
     const TensorId image = c.Input(c.Activation(c.AnyDataType()), shape);
@@ -183,8 +174,8 @@ TEST(CpuTransposeConv, AnyStrideAndPadding) {
   });
 }
 
-TEST(CpuMatMul, ConstantMatrix) {
-  ExpectMatchesReference(150, {"gemm", "range"}, [](Case& c) -> Ids {
+TEST(MatMul, ConstantMatrix) {
+  ExpectMatchesReference(150, [](Case& c) -> Ids {
     const int64_t depth = c.Channels();
     const int64_t columns = c.Channels();
     const bool transposed = c.Chance();
@@ -198,8 +189,8 @@ TEST(CpuMatMul, ConstantMatrix) {
   });
 }
 
-TEST(CpuMatMul, ComputedAndBatchedOperands) {
-  ExpectMatchesReference(150, {"gemm", "row_sums", "transpose"}, [](Case& c) -> Ids {
+TEST(MatMul, ComputedAndBatchedOperands) {
+  ExpectMatchesReference(150, [](Case& c) -> Ids {
     const DataType type = c.AnyDataType();
     const MatMul op(c.Chance(0.3), c.Chance());
     const int64_t depth = c.Channels();
@@ -212,6 +203,32 @@ TEST(CpuMatMul, ComputedAndBatchedOperands) {
     const TensorId a = operand(c.Between(1, 30), depth, op.transpose_a);
     const TensorId b = operand(depth, c.Channels(), op.transpose_b);
     return {c.Add(op, {a, b, kNoTensor}, c.Activation(type, 8))};
+  });
+}
+
+TEST(Conv, WeightsThatAreInputs) {
+  ExpectMatchesReference(40, [](Case& c) -> Ids {
+    const int64_t channels = c.Channels();
+    const Shape filter{channels, 2, 3, c.Chance() ? 1 : channels};
+    const Window window{c.AnyAxis(2, 2, 1), c.AnyAxis(3, 2, 1)};
+    const TensorId image = Image(c, c.AnyDataType(), window, filter, channels);
+    const auto [weights, bias, output] = c.Weights(image, filter);
+    const auto input_like = [&](TensorId id) {
+      if (id == kNoTensor) return id;
+      const Tensor constant = c.graph()[id];
+      return c.Input(constant.type, constant.shape.value());
+    };
+    const TensorId given_weights = c.Chance(0.8) ? input_like(weights) : weights;
+    return {c.Add(Conv(window), {image, given_weights, input_like(bias)}, output)};
+  });
+}
+
+TEST(MatMul, SeveralLargeTiles) {
+  ExpectMatchesReference(12, [](Case& c) -> Ids {
+    const int64_t depth = c.Between(100, 160);
+    const TensorId a = c.Input(c.Activation(c.AnyDataType()), {c.Between(240, 256), depth});
+    const auto [b, bias, output] = c.Weights(a, {c.OneOf({60, 127, 256}), depth});
+    return {c.Add(MatMul(false, true), {a, b, bias}, output)};
   });
 }
 

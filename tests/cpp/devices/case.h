@@ -1,11 +1,8 @@
 #pragma once
 
-#include <gtest/gtest.h>
-
 #include <initializer_list>
-#include <string_view>
+#include <optional>
 
-#include "base/function_ref.h"
 #include "ops/arithmetic.h"
 #include "ops/window.h"
 #include "support/graph_builder.h"
@@ -50,12 +47,5 @@ class Case : public GraphBuilder {
   // Of the range of a float output.
   double tolerance = 1e-5;
 };
-
-// Builds `count` seeded cases, each returning its outputs. Each is compiled for every instruction
-// set here, on machines with several thread counts and cache sizes, and run with its inputs and
-// outputs against guard pages. Integers must equal the reference's, and floats be within the
-// tolerance. Every one of `kernels` must have run, in some case, on each instruction set.
-void ExpectMatchesReference(int count, std::initializer_list<std::string_view> kernels,
-                            FunctionRef<std::vector<TensorId>(Case&)> build);
 
 }  // namespace nnferry::test

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "cpu/harness.h"
+#include "devices/suite.h"
 #include "ops/binary.h"
 #include "ops/pool.h"
 #include "ops/reduce.h"
@@ -16,8 +16,8 @@ TensorId AnyTensor(Case& c) {
                  {c.Between(1, 3), c.Between(1, 9), c.Between(1, 20), c.Channels()});
 }
 
-TEST(CpuPool, AnyWindow) {
-  ExpectMatchesReference(200, {"pool", "reduce_columns"}, [](Case& c) -> Ids {
+TEST(Pool, AnyWindow) {
+  ExpectMatchesReference(200, [](Case& c) -> Ids {
     const TensorId image = AnyTensor(c);
     const Shape shape = c.graph()[image].shape.value();
     const bool is_global = c.Chance(0.2);
@@ -32,8 +32,8 @@ TEST(CpuPool, AnyWindow) {
   });
 }
 
-TEST(CpuReduce, AnyAxes) {
-  ExpectMatchesReference(200, {"reduce_columns", "reduce_rows"}, [](Case& c) -> Ids {
+TEST(Reduce, AnyAxes) {
+  ExpectMatchesReference(200, [](Case& c) -> Ids {
     using Kind = Reduce::Kind;
     const TensorId x = AnyTensor(c);
     const Kind kind = c.OneOf({Kind::kSum, Kind::kMean, Kind::kMean, Kind::kMax, Kind::kMin});
@@ -47,8 +47,8 @@ TEST(CpuReduce, AnyAxes) {
 }
 
 // Random bytes tie often, so this checks that the first extreme wins.
-TEST(CpuArgReduce, AnyAxis) {
-  ExpectMatchesReference(150, {"locate_in_columns", "locate_in_rows"}, [](Case& c) -> Ids {
+TEST(ArgReduce, AnyAxis) {
+  ExpectMatchesReference(150, [](Case& c) -> Ids {
     if (c.Chance(0.1)) c.input_fill = c.OneOf<uint8_t>({0, 255});
     const TensorId x = AnyTensor(c);
     const ArgReduce op(c.OneOf({ArgReduce::Kind::kMax, ArgReduce::Kind::kMin}));
@@ -56,8 +56,8 @@ TEST(CpuArgReduce, AnyAxis) {
   });
 }
 
-TEST(CpuReduce, SkipsNanAndKeepsInfinity) {
-  ExpectMatchesReference(60, {"locate_in_columns", "locate_in_rows"}, [](Case& c) -> Ids {
+TEST(Reduce, SkipsNanAndKeepsInfinity) {
+  ExpectMatchesReference(60, [](Case& c) -> Ids {
     const Shape shape{c.Between(1, 4), c.Between(1, 20)};
     std::vector<double> values(shape.elements());
     for (double& value : values) value = c.OneOf<double>({NAN, NAN, NAN, INFINITY, -INFINITY, 0});
@@ -70,8 +70,8 @@ TEST(CpuReduce, SkipsNanAndKeepsInfinity) {
   });
 }
 
-TEST(CpuPool, AfterItsImagesAreRegrouped) {
-  ExpectMatchesReference(4, {"pool"}, [](Case& c) -> Ids {
+TEST(Pool, AfterItsImagesAreRegrouped) {
+  ExpectMatchesReference(4, [](Case& c) -> Ids {
     const WindowAxis same{.pad_same = true};
     const Pool pool(Pool::Kind::kMax, 3, 3, {same, same});
     const TensorId columns = c.Add(pool, {c.Input(kFloat32, {120, c.Between(120, 130), 1, 1})});
@@ -81,14 +81,28 @@ TEST(CpuPool, AfterItsImagesAreRegrouped) {
   });
 }
 
-TEST(CpuResize, UpAndDown) {
-  ExpectMatchesReference(150, {"blend_rows", "copy"}, [](Case& c) -> Ids {
+TEST(Resize, UpAndDown) {
+  ExpectMatchesReference(150, [](Case& c) -> Ids {
     const TensorId image = AnyTensor(c);
     const int64_t mode = c.Between(0, 2);
     const Resize op(c.OneOf({Resize::Kind::kBilinear, Resize::Kind::kNearest}), mode == 1,
                     mode == 2);
     const auto side = [&] { return static_cast<int32_t>(c.Between(1, 25)); };
     return {c.Add(op, {image, c.Ints({side(), side()})})};
+  });
+}
+
+TEST(Reduce, FewLongRuns) {
+  ExpectMatchesReference(40, [](Case& c) -> Ids {
+    using enum Reduce::Kind;
+    const int axis = c.OneOf({0, 1});
+    Shape shape{c.Between(1, 9), c.Between(1, 9)};
+    shape[axis] = c.OneOf({1500, 4099, 70000});
+    const TensorId x = c.Input(c.Chance(0.2) ? kInt32 : c.Activation(c.AnyDataType()), shape);
+    const TensorId axes = c.Ints({axis});
+    return {c.Add(Reduce(c.type(x) == kInt32 ? kSum : kMean, false), {x, axes}),
+            c.Add(Reduce(kMin, false), {x, axes}),
+            c.Add(ArgReduce(ArgReduce::Kind::kMax), {x, axes}, kInt32)};
   });
 }
 

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cpu/harness.h"
+#include "devices/suite.h"
 #include "ops/concat.h"
+#include "ops/gather.h"
 #include "ops/pad.h"
 #include "ops/strided.h"
 #include "ops/transpose.h"
@@ -21,8 +22,8 @@ Shape AnyShape(Case& c) {
   return {c.Between(1, 3), c.Between(1, 5), c.OneOf({1, 4, 7, 70}), c.Channels()};
 }
 
-TEST(CpuMovement, Transposes) {
-  ExpectMatchesReference(150, {"transpose", "copy"}, [](Case& c) -> Ids {
+TEST(Movement, Transposes) {
+  ExpectMatchesReference(150, [](Case& c) -> Ids {
     TensorId x = c.Input(AnyType(c), AnyShape(c));
     for (int64_t count = c.Between(1, 2); count > 0; --count) {
       std::vector<int32_t> order(4);
@@ -34,8 +35,8 @@ TEST(CpuMovement, Transposes) {
   });
 }
 
-TEST(CpuMovement, SlicesWithAnySteps) {
-  ExpectMatchesReference(200, {"copy"}, [](Case& c) -> Ids {
+TEST(Movement, SlicesWithAnySteps) {
+  ExpectMatchesReference(200, [](Case& c) -> Ids {
     const Shape shape = AnyShape(c);
     StridedRead read{0, shape, shape.Strides()};
     for (int axis = 0; axis < shape.rank(); ++axis) {
@@ -51,8 +52,8 @@ TEST(CpuMovement, SlicesWithAnySteps) {
   });
 }
 
-TEST(CpuMovement, JoinsAlongAnyAxis) {
-  ExpectMatchesReference(80, {"copy"}, [](Case& c) -> Ids {
+TEST(Movement, JoinsAlongAnyAxis) {
+  ExpectMatchesReference(80, [](Case& c) -> Ids {
     const TensorType type = AnyType(c);
     const auto axis = static_cast<int>(c.Between(0, 3));
     Shape shape = AnyShape(c);
@@ -65,14 +66,45 @@ TEST(CpuMovement, JoinsAlongAnyAxis) {
   });
 }
 
-TEST(CpuMovement, Pads) {
-  ExpectMatchesReference(80, {"copy"}, [](Case& c) -> Ids {
+TEST(Movement, Pads) {
+  ExpectMatchesReference(80, [](Case& c) -> Ids {
     std::vector<double> amounts(8);
     for (int64_t count = c.Between(1, 2); count > 0; --count) {
       amounts[c.Between(0, 7)] = static_cast<double>(c.Between(0, 5));
     }
     return {c.Add(
         Pad(), {c.Input(AnyType(c), AnyShape(c)), c.Constant(kInt32, {4, 2}, amounts), kNoTensor})};
+  });
+}
+
+TEST(Movement, JoinsOfMany) {
+  ExpectMatchesReference(20, [](Case& c) -> Ids {
+    const TensorType type = AnyType(c);
+    const int64_t step = c.OneOf({1, 4});
+    Ids parts;
+    for (int64_t count = c.Between(5, 13); count > 0; --count) {
+      parts.push_back(c.Input(type, {3, step * c.Between(1, 5)}));
+    }
+    return {c.Add(Concat(1), parts)};
+  });
+}
+
+TEST(Movement, Gathers) {
+  ExpectMatchesReference(100, [](Case& c) -> Ids {
+    const Shape shape = AnyShape(c);
+    const TensorId values = c.Input(AnyType(c), shape);
+    // Each column of the list is a coordinate along one of the axes from `first` on.
+    const auto indices = [&](const Shape& dims, int first, int count) {
+      std::vector<double> list(dims.elements());
+      for (size_t i = 0; i < list.size(); ++i) {
+        list[i] = static_cast<double>(c.Between(0, shape[first + static_cast<int>(i % count)] - 1));
+      }
+      return c.Constant(c.OneOf({kInt32, kInt64}), dims, list);
+    };
+    const auto axis = static_cast<int>(c.Between(0, 3));
+    const int64_t batch_dims = axis > 0 && c.Chance() ? 1 : 0;
+    return {c.Add(Gather(axis, batch_dims), {values, indices({shape[0], 5}, axis, 1)}),
+            c.Add(GatherNd(), {values, indices({2, 3, axis + 1}, 0, axis + 1)})};
   });
 }
 
