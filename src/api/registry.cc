@@ -8,8 +8,10 @@
 
 #include "devices/cpu/cpu_device.h"
 #include "devices/nnapi/nnapi_device.h"
+#include "devices/nnrt/nnrt_device.h"
 #include "devices/reference/reference_device.h"
 #include "devices/vulkan/vulkan_device.h"
+#include "frontends/mindspore/reader.h"
 #include "frontends/tflite/reader.h"
 #include "runtime/device_choice.h"
 #include "runtime/vendor_library.h"
@@ -26,6 +28,7 @@ struct Format {
 
 constexpr Format kFormats[] = {
     {".tflite", &LooksLikeTflite, &ReadTflite, &ReadTfliteSignature},
+    {".ms", &LooksLikeMindSpore, &ReadMindSpore},
 };
 
 Result<Devices> OpenHost(const Options& /*options*/) {
@@ -40,6 +43,7 @@ constexpr DeviceFamily kFamilies[] = {
     {"host", DeviceFamily::Kind::kHost, &OpenHost},
     {"vulkan", DeviceFamily::Kind::kDriver, &OpenVulkanDevices},
     {"nnapi", DeviceFamily::Kind::kVendor, &OpenNnapiDevices},
+    {"nnrt", DeviceFamily::Kind::kVendor, &OpenNnrtDevices},
 };
 
 // It is never destroyed, so that handles outlast the destructors of other statics.

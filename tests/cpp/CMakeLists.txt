@@ -38,6 +38,7 @@ nnferry_test(passes nnferry_passes nnferry_test_support)
 nnferry_test(runtime nnferry_devices_cpu nnferry_devices_reference nnferry_test_support)
 nnferry_test(split nnferry_devices_cpu nnferry_devices_reference nnferry_test_support)
 add_subdirectory(test_vendor)
+add_subdirectory(nnrt_vendor)
 nnferry_test(nnapi_device nnferry_devices_cpu nnferry_devices_nnapi nnferry_test_support)
 add_dependencies(nnapi_device_test test_vendor test_vendor_level_1)
 target_compile_definitions(

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import zlib
 from pathlib import Path
 
@@ -38,6 +39,11 @@ def build_dir():
 @pytest.fixture(scope="session")
 def delegate_library(build_dir):
     return built(build_dir / "lib" / "libnnferry_delegate.so")
+
+
+@pytest.fixture(scope="session")
+def nnrt_library(build_dir):
+    return built(build_dir / "lib" / "libneural_network_runtime.so")
 
 
 @pytest.fixture(scope="session")
@@ -83,7 +89,7 @@ def run_file(nnferry_command, tmp_path):
 
 
 @pytest.fixture
-def check(with_delegate, run_file, build_dir, capfd):
+def check(with_delegate, run_file, build_dir, nnrt_library, capfd):
     """Runs a Case on each device, as a delegate and from a file, and compares it with LiteRT."""
 
     def check(case, tolerance=CLOSE, kernels=REFERENCE_KERNELS, expected=None):
@@ -105,5 +111,13 @@ def check(with_delegate, run_file, build_dir, capfd):
         outputs = invoke(with_delegate(content, **options), case.inputs)
         assert_agree(outputs, expected, tolerance, "the delegate on a vendor's NNAPI")
         assert "ANeuralNetworks" not in capfd.readouterr().err
+        options = {
+            "nnrt_library_path": str(nnrt_library),
+            "device": "nnrt:cpu",
+            "log_placement": "true",
+        }
+        outputs = invoke(with_delegate(content, **options), case.inputs)
+        assert_agree(outputs, expected, tolerance, "the delegate on a vendor's NNRT")
+        assert not re.search("OH_NN|the device does not support", capfd.readouterr().err)
 
     return check

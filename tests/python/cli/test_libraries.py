@@ -27,6 +27,7 @@ def test_the_core_exports_the_public_api_and_is_never_unloaded(build_dir):
     names += ["Instance::RunProfiled", "Instance::RunVerified", "Instance::Placement"]
     names += ["DescribeOptions", "DescribeDevices", "Version"]
     names += ["CreateLiteRtDelegate", "DestroyLiteRtDelegate"]
+    names += ["NnapiFunctions", "NnrtFunctions"]
     assert exports(library) == {f"nnferry::{name}" for name in names}
     assert "NODELETE" in tool("readelf", "--dynamic", library)
 

@@ -1,0 +1,2 @@
+nnferry_layer(frontends/mindspore USES nnferry_frontends_primitives)
+nnferry_schema(nnferry_frontends_mindspore format)

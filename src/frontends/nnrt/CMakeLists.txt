@@ -1,0 +1,2 @@
+nnferry_layer(frontends/nnrt USES nnferry_frontends_common nnferry_frontends_primitives)
+nnferry_schema(nnferry_frontends_nnrt cache)
