@@ -10,6 +10,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from bench import gpu
 from bench.corpus import Model, find_models
 from bench.families.generate import generate
 from bench.measure import OURS, Measurement, measure, measure_startup
@@ -32,6 +33,13 @@ def make_parser() -> argparse.ArgumentParser:
     mode("--generate", action="store_true", help="write the generated models there, and stop")
     mode("--startup", action="store_true", help="time and memory from file to first result")
     mode("--peers", nargs="+", choices=PEERS, default=list(PEERS), help="(default: all)")
+    mode(
+        "--gpu",
+        nargs="?",
+        const="vulkan",
+        metavar="DEVICE",
+        help="time a GPU (default: the first) beside our cpu device and PyTorch on CUDA",
+    )
     add("--delegate", type=Path, default="build/lib/libnnferry_delegate.so", help="our library")
     add(
         "--option",
@@ -55,6 +63,8 @@ def check_arguments(arguments: argparse.Namespace) -> None:
     if not arguments.delegate.is_file():
         raise ValueError(f"{arguments.delegate} is missing: run scripts/build")
     if chart := arguments.chart:
+        if arguments.gpu:
+            raise ValueError("--chart does not go with --gpu")
         if chart.suffix not in (".svg", ".png") or not chart.parent.is_dir():
             raise ValueError(f"--chart needs an .svg or .png file in an existing folder: {chart}")
         if not find_spec("matplotlib"):
@@ -110,6 +120,8 @@ def main() -> int:
             return 0
         check_arguments(arguments)
         models = chosen_models(arguments)
+        if arguments.gpu:
+            return gpu.compare(arguments, models)
     except (OSError, ValueError) as error:
         parser.error(str(error))
     results = run(arguments, models)

@@ -49,6 +49,10 @@ def to_json(measurements: Sequence[Measurement], threads: int) -> str:
     return json.dumps(report, indent=2)
 
 
+def cell(value: float | None, digits: int) -> str:
+    return "-" if value is None else f"{value:.{digits}f}"
+
+
 class Table:
     """Its lines are printed one by one, as the measurements come."""
 
@@ -56,19 +60,16 @@ class Table:
         self.width = max(len(name) for name in ["model", *models])
         self.runtimes, self.memory = runtimes, memory
 
-    def _line(self, first: str, cells: Sequence[str]) -> str:
-        return first.ljust(self.width) + "".join(cell.rjust(13) for cell in cells)
+    def line(self, first: str, cells: Sequence[str]) -> str:
+        return first.ljust(self.width) + "".join(text.rjust(13) for text in cells)
 
     def header(self) -> str:
         cells = [*(f"{name} ms" for name in self.runtimes), "ratio"]
         if self.memory:
             cells += [*(f"{name} MB" for name in self.runtimes), "ratio"]
-        return self._line("model", [*cells, "error/tol"])
+        return self.line("model", [*cells, "error/tol"])
 
     def row(self, measurement: Measurement) -> str:
-        def cell(value: float | None, digits: int) -> str:
-            return "-" if value is None else f"{value:.{digits}f}"
-
         error = measurement.worst_error
         cells = [cell(measurement.milliseconds.get(name), 4) for name in self.runtimes]
         cells.append(cell(measurement.ratio, 2))
@@ -77,7 +78,7 @@ class Table:
             cells.append(cell(measurement.memory_ratio, 2))
         cells.append(cell(error.share if error else None, 2))
         failures = [f"  {name}: {reason}" for name, reason in measurement.failures.items()]
-        return "\n".join([self._line(measurement.model, cells), *failures])
+        return "\n".join([self.line(measurement.model, cells), *failures])
 
     def footer(self, measurements: Sequence[Measurement]) -> str:
         summaries = {**summaries_by_class(measurements), "all": summary(measurements)}

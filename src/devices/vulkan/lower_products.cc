@@ -277,6 +277,7 @@ Result<BlockId> Transposed(Lowering& lowering, TensorId id) {
 }  // namespace
 
 Status Lower(Lowering& lowering, const Node& node, const Conv& op) {
+  NNF_TRY(CheckActivations(lowering, node));
   const Shape filter = lowering.shape(node.inputs[1]);
   const ConvGeometry g = NNF_TRY(op.Geometry(lowering.shape(node.inputs[0]), filter));
   const bool is_dynamic_range =
@@ -301,6 +302,7 @@ Status Lower(Lowering& lowering, const Node& node, const Conv& op) {
 }
 
 Status Lower(Lowering& lowering, const Node& node, const TransposeConv& op) {
+  NNF_TRY(CheckActivations(lowering, node));
   const ConvGeometry g = NNF_TRY(op.Geometry(lowering.graph().InputsOf(node)));
   Problem problem = OnImage(lowering, node, 1, op.clamp);
   problem.kind = kPhaseRows;
@@ -314,6 +316,7 @@ Status Lower(Lowering& lowering, const Node& node, const TransposeConv& op) {
 }
 
 Status Lower(Lowering& lowering, const Node& node, const MatMul& op) {
+  NNF_TRY(CheckActivations(lowering, node));
   const Shape a = lowering.shape(node.inputs[0]);
   const Shape b = lowering.shape(node.inputs[1]);
   const Shape output = lowering.shape(node.outputs[0]);

@@ -142,6 +142,7 @@ Dispatch OverRows(const Lowering& lowering, const Shader& shader, BlockId block,
 }
 
 Status Lower(Lowering& lowering, const Node& node, const Softmax& op) {
+  NNF_TRY(CheckActivations(lowering, node));
   const TensorType& input = lowering.type(node.inputs[0]);
   if (input.is_float32()) return LowerRows(lowering, node, kSoftmaxRows, op.beta);
   const QuantizedSoftmax softmax(op.beta, input, lowering.type(node.outputs[0]));

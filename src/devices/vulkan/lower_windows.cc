@@ -86,6 +86,7 @@ Status LowerDepthwise(Lowering& lowering, const Node& node, const ConvGeometry& 
 }
 
 Status Lower(Lowering& lowering, const Node& node, const Pool& op) {
+  NNF_TRY(CheckActivations(lowering, node));
   const Shape image = lowering.shape(node.inputs[0]);
   const Sweep y = NNF_TRY(Resolve(op.window.y, image[1], op.height));
   const Sweep x = NNF_TRY(Resolve(op.window.x, image[2], op.width));

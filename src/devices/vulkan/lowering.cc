@@ -7,6 +7,7 @@
 
 #include "base/integer_math.h"
 #include "ops/concat.h"
+#include "ops/operands.h"
 #include "ops/reshape.h"
 #include "passes/rewriter.h"
 
@@ -51,17 +52,24 @@ Status Lowering::CheckBytes(std::string_view what, int64_t bytes) const {
                      hardware_.most_tensor_bytes);
 }
 
+Status Lowering::CheckTensor(std::string_view what, TensorId id) const {
+  if (type(id).data_type > DataType::kUint16) {
+    return Unsupported("{} is {}", what, type(id).ToString());
+  }
+  return CheckBytes(what, graph_[id].byte_size());
+}
+
 Status Lowering::Begin(const Node& node) {
   node_ = &node;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (node.inputs[i] == kNoTensor) continue;
-    const int64_t bytes = graph_[node.inputs[i]].byte_size();
-    NNF_TRY(CheckBytes(fmt::format("input {}", i), bytes));
+    NNF_TRY(CheckTensor(fmt::format("input {}", i), node.inputs[i]));
     const bool may_be_empty = node.As<Concat>() != nullptr || node.As<Reshaping>() != nullptr ||
                               (i > 0 && node.op->ShapeNeedsValueOf(i));
-    if (bytes == 0 && !may_be_empty) return Unsupported("input {} is empty", i);
+    if (graph_[node.inputs[i]].byte_size() == 0 && !may_be_empty)
+      return Unsupported("input {} is empty", i);
   }
-  for (const TensorId id : node.outputs) NNF_TRY(CheckBytes("the output", graph_[id].byte_size()));
+  for (const TensorId id : node.outputs) NNF_TRY(CheckTensor("the output", id));
   return {};
 }
 
@@ -217,6 +225,11 @@ Rounding RoundingOf(const TensorType& type, Clamp clamp) {
 Status CheckNotInt64(std::string_view what, const TensorType& type) {
   if (type.data_type != DataType::kInt64) return {};
   return Unsupported("{} is int64, which shaders only move", what);
+}
+
+Status CheckActivations(const Lowering& lowering, const Node& node) {
+  return CheckType("input 0", lowering.type(node.inputs[0]),
+                   types::kFloat32 | types::kQuantizedByte);
 }
 
 BlockId AddChannelTable(Lowering& lowering, const Node& node, int64_t channels) {

@@ -52,7 +52,8 @@ class Lowering {
   const TensorType& type(TensorId id) const { return graph_[id].type; }
   Shape shape(TensorId id) const { return graph_[id].shape.value(); }
 
-  // Checks the sizes of the node's tensors. The dispatches that follow are named after it.
+  // Checks the types and sizes of the node's tensors. The dispatches that follow are named after
+  // it.
   Status Begin(const Node& node);
 
   // kNoBlock for kNoTensor.
@@ -89,6 +90,7 @@ class Lowering {
   static constexpr int kNoWriter = -1;
 
   Status CheckBytes(std::string_view what, int64_t bytes) const;
+  Status CheckTensor(std::string_view what, TensorId id) const;
 
   const Hardware& hardware_;
   const Graph& graph_;
@@ -114,6 +116,8 @@ inline int64_t WordsOf(const TensorType& type) {
   return type.data_type == DataType::kInt64 ? 2 : 1;
 }
 Status CheckNotInt64(std::string_view what, const TensorType& type);
+// That input 0 is float32 or quantised bytes, which is all that most kernels know.
+Status CheckActivations(const Lowering& lowering, const Node& node);
 
 // For an integer product, each output channel's multiplier, and then each one's zero point.
 BlockId AddChannelTable(Lowering& lowering, const Node& node, int64_t channels);

@@ -118,6 +118,9 @@ TEST(VulkanEstimate, RefusalsNameTheirCause) {
   EXPECT_THAT(binary(Binary::Kind::kPower, kFloat32, {4}), HasSubstr("no shader for Power"));
   EXPECT_THAT(binary(Binary::Kind::kAdd, kFloat32, {1 << 26}),
               HasSubstr("input 0 has 268435456 bytes"));
+  const TensorId integers = c.Input(test::kInt32, {2, 2});
+  EXPECT_THAT(RefusalOf(c, c.Add(MatMul(false, false), {integers, integers, kNoTensor})),
+              HasSubstr("input 0 is int32"));
   const Pool wide(Pool::Kind::kMax, 300, 300, {});
   EXPECT_THAT(RefusalOf(c, c.Add(wide, {c.Input(kFloat32, {1, 301, 301, 1})})),
               HasSubstr("would loop"));

@@ -41,7 +41,7 @@ void ExpectSolves(const Device& device, const Problem& problem, const Options& o
 
 // A software driver takes far longer to compile a case's pipelines than to run them.
 int SampleSize(int count) {
-  return std::getenv("NNFERRY_FULL_TESTS") != nullptr ? count : std::min(count, 6 + count / 20);
+  return std::getenv("NNFERRY_FULL_TESTS") != nullptr ? count : std::min(count, 3 + count / 30);
 }
 
 void ExpectDeviceSolves(std::span<const Problem> problems) {

@@ -4,36 +4,24 @@ The example model is always among them. `pytest -s` prints each model's errors a
 """
 
 import itertools
-import os
 import platform
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from bench.agreement import FLOAT, LABELS, UNCOMPARED, Yardstick, worst
-from bench.corpus import Model, find_models
 from bench.rewrites import Editable, with_probes
 from bench.runners import nnferry, xnnpack
+from support.models import models
 from support.runtimes import run_command
-
-EXAMPLES = Path(__file__).resolve().parents[3] / "examples"
-MODELS = [Model(EXAMPLES / "shapes.tflite", {}, [EXAMPLES / "green_triangle.png"])]
-if os.environ.get("NNFERRY_CORPUS"):
-    MODELS += find_models(Path(os.environ["NNFERRY_CORPUS"]).resolve() / "models")
 
 ISAS = {
     "x86_64": ["baseline", "sse4", "avx2", "avxvnni", "avx512", "avx512vnni"],
     "aarch64": ["neon", "neondot", "neoni8mm"],
 }[platform.machine()]
-
-
-def models(wanted=lambda name: True):
-    chosen = [model for model in MODELS if wanted(model.name)]
-    return pytest.mark.parametrize("model", chosen, ids=[model.name for model in chosen])
 
 
 @pytest.fixture(scope="module")
