@@ -80,7 +80,7 @@ Value FloatUnary(Writer& w, const Unary& op, const Value& x) {
     case UnaryKind::kElu:
       return w.Op(ANEURALNETWORKS_ELU, 4, {x, w.Float(op.alpha)});
     default:
-      w.Refuse("NNAPI has no such function");
+      w.Refuse(fmt::format("NNAPI has no operation for {}", op.name()));
       return x;
   }
 }
@@ -147,7 +147,7 @@ Value FloatBinary(Writer& w, const Binary& op, const Value& a, const Value& b) {
     const Value difference = Arithmetic(w, ANEURALNETWORKS_SUB, a, b);
     result = Multiply(w, difference, difference);
   } else {
-    w.Refuse("NNAPI has no such function");
+    w.Refuse(fmt::format("NNAPI has no operation for {}", op.name()));
   }
   return w.Limit(result, op.clamp);
 }
@@ -176,7 +176,7 @@ void WriteIntegerBinary(Writer& w, const Binary& op) {
   const std::optional<int32_t> code =
       ArithmeticCode(op.kind == BinaryKind::kFloorDivide ? BinaryKind::kDivide : op.kind);
   if (!code || op.kind == BinaryKind::kDivide) {
-    return w.Refuse(fmt::format("NNAPI has no such function of {}, which is int32", w.RoleOf(0)));
+    return w.Refuse(fmt::format("NNAPI has no {} for {}, which is int32", op.name(), w.RoleOf(0)));
   }
   w.OpToOutputs(*code, 4, {operands[0], operands[1], w.Fuse({})});
 }
