@@ -82,6 +82,8 @@ Result<Cost> TimedDevice::Estimate(const Graph& graph, const Node& node) const {
   // Beside its arithmetic, a device's own memory is taken to move a byte in the time of this many
   // float multiply-adds, or four times as many integer ones.
   constexpr double kMultiplyAddsPerByte = 2;
+  // No device starts a node for less, and without it many tiny nodes would seem worth moving.
+  constexpr double kSecondsToStart = 2e-7;
   NNF_TRY(Accepts(graph, node));
   const Work work = WorkOf(graph, node);
   const bool is_integer = graph[node.outputs[0]].type.is_quantized();
@@ -90,8 +92,8 @@ Result<Cost> TimedDevice::Estimate(const Graph& graph, const Node& node) const {
   if (each == 0) {
     return Unsupported("its speed could not be measured, so it is used only when it is named");
   }
-  return Cost{each *
-              (work.multiply_adds + work.bytes * kMultiplyAddsPerByte * (is_integer ? 4 : 1))};
+  const double moving = work.bytes * kMultiplyAddsPerByte * (is_integer ? 4 : 1);
+  return Cost{kSecondsToStart + each * (work.multiply_adds + moving)};
 }
 
 }  // namespace nnferry
