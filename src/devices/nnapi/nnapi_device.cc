@@ -102,7 +102,7 @@ struct Request {
   bool disable_cpu;
   bool allow_fp16;
 
-  auto operator<=>(const Request&) const = default;
+  auto key() const { return std::tuple(path, is_support_library, disable_cpu, allow_fp16); }
 };
 
 Result<std::shared_ptr<const Device>> OpenDevice(const Functions& library, uint32_t index,
@@ -156,9 +156,9 @@ Result<Devices> Open(const Request& request) {
     std::optional<Devices> devices;
   };
   static std::mutex mutex;
-  static auto* const kOpened = new std::map<Request, Opened>();
+  static auto* const kOpened = new std::map<decltype(request.key()), Opened>();
   const std::lock_guard lock(mutex);
-  Opened& opened = (*kOpened)[request];
+  Opened& opened = (*kOpened)[request.key()];
   if (!opened.devices) {
     opened.library = NNF_TRY(request.is_support_library ? LoadSupportLibrary(request.path)
                                                         : LoadRuntimeLibrary(request.path));

@@ -78,8 +78,8 @@ class Writer {
   Value Limit(const Value& real, Clamp clamp);
 
   void NeedLevel(int level, std::string_view what);
-  // For operations that copy bytes.
-  void NeedSameType(const Value& input, size_t output = 0);
+  // As the i-th output, for operations that copy bytes.
+  void NeedSameType(const Value& input, size_t i = 0);
   void Refuse(std::string reason);
   // Gives the value, or refuses and gives a default one.
   template <typename T>

@@ -20,9 +20,9 @@ std::string ReasonAt(const Trial& trial, size_t node) {
 TEST(Partitioner, GathersBranchesIntoTheFewestPartitions) {
   GraphBuilder b;
   const TensorId x = b.Input(kFloat32, {4});
-  std::vector<TensorId> outputs;
-  for (int branch = 0; branch < 3; ++branch) {
-    outputs.push_back(b.Add(Binary(BinaryKind::kAdd), {b.Add(Unary(UnaryKind::kAbs), {x}), x}));
+  std::vector<TensorId> outputs(3);
+  for (TensorId& output : outputs) {
+    output = b.Add(Binary(BinaryKind::kAdd), {b.Add(Unary(UnaryKind::kAbs), {x}), x});
   }
   EXPECT_EQ(Trial(b.Finish(outputs), Named(DeviceWithoutUnaries())).Layout(),
             "cpu 0 2 4 | npu 1 3 5");

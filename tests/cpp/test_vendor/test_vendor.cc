@@ -101,6 +101,7 @@ int Compute(ANeuralNetworksExecution* handle, const char* how, const Function& c
 using namespace test_vendor;
 
 // Passes a call on. `parameters` and `arguments` are in brackets.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FORWARD(result, name, parameters, arguments) \
   EXPORT result ANeuralNetworks##name parameters { return OURS(name) arguments; }
 // The same, with a line in the log.
@@ -109,6 +110,7 @@ using namespace test_vendor;
     Note(fmt::format(__VA_ARGS__));             \
     return OURS(name) arguments;                \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
 using M = ANeuralNetworksModel;

@@ -35,9 +35,8 @@ def test_answers_are_the_cpu_s_and_nothing_falls_back(
 
     content = with_probes(model.path.read_bytes()).model
     cpu = through_delegate(delegate_library)(content, 1)
-    split = through_delegate(delegate_library, **vendor, require_full_delegation="false")(
-        content, 1
-    )
+    partly = {**vendor, "require_full_delegation": "false"}
+    split = through_delegate(delegate_library, **partly)(content, 1)
     for name, inputs in model.samples(photos=1).items():
         assert_agree(split.run(inputs), cpu.run(inputs), Tolerance(of_range=1e-5), name)
     assert "nnferry" not in capfd.readouterr().err

@@ -267,7 +267,8 @@ for _ in range(2):
 call("Model_addOperation", model, 67, 1, c.byref(zero), 1, c.byref(one))
 call("Model_identifyInputsAndOutputs", model, 1, c.byref(zero), 1, c.byref(one))
 call("Model_finish", model)
-compilation = make("Compilation_createForDevices", model, c.byref(devices[names.index(sys.argv[2])]), 1)
+device = devices[names.index(sys.argv[2])]
+compilation = make("Compilation_createForDevices", model, c.byref(device), 1)
 call("Compilation_finish", compilation)
 execution, x, y = make("Execution_create", compilation), (c.c_float * 2)(1, -2), (c.c_float * 2)()
 call("Execution_setInput", execution, 0, None, x, c.c_size_t(8))
