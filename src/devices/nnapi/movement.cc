@@ -1,7 +1,6 @@
 // Operators that only move bytes.
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "devices/nnapi/translate.h"
 #include "ops/concat.h"
@@ -9,6 +8,7 @@
 #include "ops/gather.h"
 #include "ops/pad.h"
 #include "ops/reshape.h"
+#include "ops/slicing.h"
 #include "ops/split.h"
 #include "ops/transpose.h"
 
@@ -106,36 +106,6 @@ void WriteDepthToSpace(Writer& w, const DepthToSpace& op) {
 
 void WriteSpaceToDepth(Writer& w, const SpaceToDepth& op) {
   w.OpToOutputs(ANEURALNETWORKS_SPACE_TO_DEPTH, 1, {Source(w, kReal), w.Int(op.block)});
-}
-
-// For each axis of a tensor.
-struct Slicing {
-  Shape begin;
-  Shape size;
-  Shape step;
-};
-
-// The walk as a slice, if each of its axes stays inside one of the source's, in the same order.
-std::optional<Slicing> AsSlicing(const StridedRead& read, const Shape& source) {
-  const Shape strides = source.Strides();
-  Slicing slicing;
-  for (int axis = 0; axis < source.rank(); ++axis) {
-    slicing.begin.push_back(read.offset / strides[axis] % source[axis]);
-    slicing.size.push_back(1);
-    slicing.step.push_back(1);
-  }
-  int axis = 0;
-  for (int i = 0; i < read.shape.rank(); ++i) {
-    if (read.shape[i] == 1) continue;
-    while (axis < source.rank() && strides[axis] > std::abs(read.strides[i])) ++axis;
-    if (axis == source.rank() || read.strides[i] % strides[axis] != 0) return std::nullopt;
-    slicing.size[axis] = read.shape[i];
-    slicing.step[axis] = read.strides[i] / strides[axis];
-    const int64_t last = slicing.begin[axis] + (read.shape[i] - 1) * slicing.step[axis];
-    if (last < 0 || last >= source[axis]) return std::nullopt;
-    ++axis;
-  }
-  return slicing;
 }
 
 Value Slice(Writer& w, const Value& x, const Slicing& slicing) {
