@@ -29,7 +29,7 @@ class Row:
 
 def ask(library: Path, *arguments: object) -> Any:
     """What the command that was built with the library answers."""
-    command = [library.parents[1] / "bin" / "nnferry", *map(str, arguments), "--json"]
+    command = [str(library.parents[1] / "bin" / "nnferry"), *map(str, arguments), "--json"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise ValueError(result.stderr.strip().removeprefix("nnferry: "))

@@ -70,7 +70,8 @@ def convolution(op: Operator) -> Layer:
 
 
 def transposed_convolution(op: Operator) -> Layer:
-    _, weights, _, bias = [*op.constants, None][:4]
+    operands: list[Any] = [*op.constants, None]
+    _, weights, _, bias = operands[:4]
     weights = weights.permute(3, 0, 1, 2).contiguous(memory_format=torch.channels_last)
     strides = [op.options.strideH, op.options.strideW]
     (top, left), _ = margins(op.output_shape, op.shapes[2], weights.shape[2:], strides)
