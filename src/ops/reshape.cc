@@ -36,6 +36,11 @@ Status Alias::Check(Types inputs, Types outputs) const {
   return CheckMovement(inputs, outputs, {}, kAccepted);
 }
 
+Result<Shapes> Alias::InferShapes(Inputs inputs) const {
+  if (declared) NNF_TRY(CheckShape("the result", inputs[0].shape, *declared));
+  return Shapes{inputs[0].shape};
+}
+
 std::string_view Reshape::name() const { return "Reshape"; }
 
 Status Reshape::Check(Types inputs, Types outputs) const {

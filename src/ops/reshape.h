@@ -13,11 +13,16 @@ struct Reshaping : Op {
   Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const final;
 };
 
-// The same shape too.
+// The same shape too. Specialising removes one whose two types are equal.
 struct Alias final : Reshaping {
+  // It refuses an input that does not match `declared`, where kAnyLength matches any.
+  explicit Alias(std::optional<Shape> declared = {}) : declared(declared) {}
+
   std::string_view name() const override { return "Alias"; }
   Status Check(Types inputs, Types outputs) const override;
-  Result<Shapes> InferShapes(Inputs inputs) const override { return Shapes{inputs[0].shape}; }
+  Result<Shapes> InferShapes(Inputs inputs) const override;
+
+  std::optional<Shape> declared;
 };
 
 // Inputs: values, and the new dimensions, of which one may be -1.

@@ -3,6 +3,7 @@
 namespace nnferry {
 
 void Simplify(Graph& graph) {
+  KeepChannelsLast(graph);
   SimplifyMovement(graph);
   FusePadding(graph);
   FuseLayerNorms(graph);

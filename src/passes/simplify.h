@@ -13,6 +13,10 @@ namespace nnferry {
 // All the passes below but TabulateBytes, which a device runs last, after any rewrites of its own.
 void Simplify(Graph& graph);
 
+// Where NHWC images are transposed to NCHW, does the arithmetic, joins, padding and reductions that
+// follow on the originals, so that the transposes between a model's layers cancel.
+void KeepChannelsLast(Graph& graph);
+
 // Turns each Strided operator into Walks, and removes or merges data movement: reshapes of
 // reshapes, transposes that cancel, resizes to the same size, and joins of neighbouring slices.
 void SimplifyMovement(Graph& graph);

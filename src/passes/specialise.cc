@@ -1,6 +1,7 @@
 #include "passes/specialise.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "ops/composite.h"
@@ -41,21 +42,42 @@ bool FoldIfEmpty(Graph& graph, Node& node) {
   return true;
 }
 
-// Appends what is left of the node to the graph.
-Status SpecialiseNode(Graph& graph, Node node) {
-  if (const auto* composite = node.As<Composite>()) {
-    std::vector<Node> earlier = std::exchange(graph.nodes, {});
-    NNF_TRY(composite->Expand(graph, node));
-    for (Node& part : std::exchange(graph.nodes, std::move(earlier))) {
-      NNF_TRY(SpecialiseNode(graph, std::move(part)));
+// Rebuilds the list of nodes, one node at a time.
+class Specialiser {
+ public:
+  explicit Specialiser(Graph& graph) : graph_(graph) {}
+
+  Status Add(Node node) {
+    Resolve(node.inputs);
+    if (const auto* composite = node.As<Composite>()) {
+      std::vector<Node> earlier = std::exchange(graph_.nodes, {});
+      NNF_TRY(composite->Expand(graph_, node));
+      for (Node& part : std::exchange(graph_.nodes, std::move(earlier)))
+        NNF_TRY(Add(std::move(part)));
+      return {};
     }
+    NNF_TRY(InferNode(graph_, node));
+    if (node.As<Alias>() != nullptr &&
+        graph_[node.inputs[0]].type == graph_[node.outputs[0]].type) {
+      originals_[node.outputs[0]] = node.inputs[0];
+      return {};
+    }
+    if (!FoldIfEmpty(graph_, node) && IsFoldable(graph_, node)) NNF_TRY(Fold(graph_, node));
+    graph_.nodes.push_back(std::move(node));
     return {};
   }
-  NNF_TRY(InferNode(graph, node));
-  if (!FoldIfEmpty(graph, node) && IsFoldable(graph, node)) NNF_TRY(Fold(graph, node));
-  graph.nodes.push_back(std::move(node));
-  return {};
-}
+
+  // Replaces aliases with what they stand for.
+  void Resolve(std::vector<TensorId>& ids) const {
+    for (TensorId& id : ids) {
+      if (const auto alias = originals_.find(id); alias != originals_.end()) id = alias->second;
+    }
+  }
+
+ private:
+  Graph& graph_;
+  std::unordered_map<TensorId, TensorId> originals_;
+};
 
 void SeparateOutputs(Graph& graph) {
   std::vector<bool> available(graph.tensors.size());
@@ -88,7 +110,9 @@ Status FoldConstants(Graph& graph) {
 
 Status Specialise(Graph& graph, std::span<const Shape> input_shapes) {
   for (size_t i = 0; i < graph.inputs.size(); ++i) graph[graph.inputs[i]].shape = input_shapes[i];
-  for (Node& node : std::exchange(graph.nodes, {})) NNF_TRY(SpecialiseNode(graph, std::move(node)));
+  Specialiser specialiser(graph);
+  for (Node& node : std::exchange(graph.nodes, {})) NNF_TRY(specialiser.Add(std::move(node)));
+  specialiser.Resolve(graph.outputs);
   RemoveFolded(graph);
   SeparateOutputs(graph);
   return {};

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "devices/cpu/chain.h"
+#include "devices/cpu/control_flow_step.h"
 #include "devices/cpu/lowering.h"
 #include "devices/cpu/mat_mul_step.h"
 #include "devices/cpu/movement_steps.h"
@@ -89,6 +90,7 @@ class Scheduler {
       }
       entry.step = MakeMatMulStep(context_, node);
       if (!entry.step) entry.step = MakePadStep(context_, node);
+      if (!entry.step) entry.step = MakeControlFlowStep(context_, node);
     }
     if (!entry.step) entry.step = MakeEvaluationStep(context_.graph, node);
   }
@@ -145,7 +147,7 @@ std::unique_ptr<Program> Compile(const Machine& machine, Graph graph, WeightCach
   MakeActivationsUnsigned(graph);
   TabulateBytes(graph);
   SimplifyMovement(graph);
-  Context context{machine, graph, weights};
+  Context context{machine, graph, weights, machine};
   // A small model is quicker on one core throughout than with its data moving between several.
   constexpr double kStepsWorthSharing = 32;
   double cycles = 0;

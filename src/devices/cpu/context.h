@@ -25,6 +25,7 @@ Roof CycleRoof(const Kernels& kernels);
 struct Context : Machine {
   Graph& graph;
   WeightCache& weights;
+  const Machine& machine;  // Before `threads` was fitted to this graph.
 
   Shape shape(TensorId id) const { return graph[id].shape.value(); }
   const TensorType& type(TensorId id) const { return graph[id].type; }

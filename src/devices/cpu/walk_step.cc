@@ -68,9 +68,14 @@ class WalkStep final : public Step {
 
   void CopyPlane(Source from, Target to, Extent extent) const {
     const int64_t step = columns_.source_stride;
-    // The kernel reads vectors along the rows, and writes 16 bytes along the columns.
+    // The kernel reads vectors along the rows, and writes 16 bytes along the columns, unless one of
+    // the two sides is a dense run of short pixels.
+    const bool has_blocks = extent.rows >= 4 && extent.columns * element_bytes_ >= 4;
+    const bool has_run = std::min(extent.rows, extent.columns) > 1 &&
+                         (extent.rows > extent.columns ? to.pitch == extent.columns * element_bytes_
+                                                       : step == extent.rows * element_bytes_);
     if ((element_bytes_ == 4 || element_bytes_ == 1) && from.pitch == element_bytes_ &&
-        extent.rows >= 4 && extent.columns * element_bytes_ >= 4) {
+        (has_blocks || has_run)) {
       return kernels_.transpose(element_bytes_, {from.data, step}, to,
                                 {extent.columns, extent.rows});
     }

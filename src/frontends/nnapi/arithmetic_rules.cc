@@ -231,12 +231,12 @@ constexpr Rule kRules[] = {
     {NNFERRY_OPERATION(LOGICAL_NOT), {"T > T", kBools}, Direct<Unary, UnaryKind::kNot>},
     {NNFERRY_OPERATION(SELECT), {"b TT > T", kNumbers}, LowerSelect},
 
-    {NNFERRY_OPERATION(QUANTIZE), {"T > U", kFloats, kMaxRank, kBytes}, Direct<Convert>},
+    {NNFERRY_OPERATION(QUANTIZE), {"T > U", kFloats, kAnyRank, kBytes}, Direct<Convert>},
     {NNFERRY_OPERATION(DEQUANTIZE),
      {"T > U", kBytes | kSymmetric8 | kChannels, 4, kFloats},
      Direct<Convert>},
     {NNFERRY_OPERATION(CAST),
-     {"T > U", kTensors & ~kChannels, kMaxRank, kTensors},
+     {"T > U", kTensors & ~kChannels, kAnyRank, kTensors},
      LowerCast,
      CheckCast},
 
@@ -260,7 +260,7 @@ constexpr Rule kRules[] = {
     {NNFERRY_OPERATION(BATCH_MATMUL), {"TT B?B? > T", kFloats | kSigned | kInts}, LowerBatchMatMul},
     {NNFERRY_OPERATION(RANDOM_MULTINOMIAL), {"T I i > i", kFloats}, LowerMultinomial},
     {NNFERRY_OPERATION(LSH_PROJECTION),
-     {"T U T? I > i", kFloats, kMaxRank, kFloats | kInts | kUnsigned},
+     {"T U T? I > i", kFloats, kAnyRank, kFloats | kInts | kUnsigned},
      LowerLshProjection},
 };
 

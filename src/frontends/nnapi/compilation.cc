@@ -90,17 +90,14 @@ Result<const ExecutionPool*> Compilation::Variant(const std::vector<bool>& omitt
 
 Status Compilation::Compile() {
   Graph graph = NNF_TRY(Lower(*model_));
-  NNF_TRY(Validate(graph));
   Shapes shapes;
   for (const TensorId id : graph.inputs) {
     if (graph[id].shape) shapes.push_back(*graph[id].shape);
   }
-  const bool is_shaped = shapes.size() == graph.inputs.size();
-  if (is_shaped) NNF_TRY(CheckDeclaredShapes(*model_, graph));
-  const ExecutionPool* pool =
-      NNF_TRY(AddVariant(std::vector<bool>(graph.inputs.size()), std::move(graph)));
+  const std::vector<bool> none_omitted(graph.inputs.size());
+  const ExecutionPool* pool = NNF_TRY(AddVariant(none_omitted, std::move(graph)));
   NNF_TRY(TimeLimits::CheckDeadline());
-  return is_shaped ? pool->Prepare(shapes) : Status();
+  return shapes.size() == none_omitted.size() ? pool->Prepare(shapes) : Status();
 }
 
 Outcome Compilation::Finish() {
@@ -108,12 +105,10 @@ Outcome Compilation::Finish() {
   const Clock::time_point start = Clock::now();
   const TimeLimits limits(DeadlineIn(timeout_), kDefaultLoopTimeout);
   const Status status = Compile();
-  // What is wrong with every input present may be right once an execution omits some.
-  const bool must_wait =
-      !status && status.error().code == ErrorCode::kInvalid && HasOptionalInput(*model_);
-  const Outcome outcome = status || must_wait ? Outcome() : tl::make_unexpected(status.error());
-  finished_ = outcome.has_value();
-  if (!status) variants_.clear();
+  // As on Android, wrong shapes and values fail the executions. One that omits inputs may be right.
+  finished_ = status || status.error().code == ErrorCode::kInvalid;
+  Outcome outcome = finished_ ? Outcome() : tl::make_unexpected(status.error());
+  if (!finished_) variants_.clear();
   ReportCompilation(*this, CodeOf(outcome), NanosecondsSince(start));
   return outcome;
 }

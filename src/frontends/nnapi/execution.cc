@@ -118,7 +118,9 @@ Outcome Execution::RunModel() {
   if (pool_ == nullptr) {
     std::vector<bool> omitted;
     for (const auto& input : inputs_) omitted.push_back(input->is_omitted());
-    pool_ = NNF_TRY(compilation_->Variant(omitted));
+    const Result<const ExecutionPool*> pool = compilation_->Variant(omitted);
+    if (!pool) return Failed(pool.error());
+    pool_ = *pool;
   }
   input_buffers_.clear();
   for (size_t i = 0; i < inputs_.size(); ++i) {

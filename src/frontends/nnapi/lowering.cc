@@ -7,7 +7,8 @@
 #include "ops/composite.h"
 #include "ops/convert.h"
 #include "ops/elements.h"
-#include "ops/interpret.h"
+#include "ops/operands.h"
+#include "ops/reshape.h"
 #include "ops/slice.h"
 
 namespace nnferry::nnapi {
@@ -35,6 +36,16 @@ Result<Tensor> Import(uint32_t index, const Operand& operand) {
     tensor.data = Buffer(std::move(floats));
   }
   return tensor;
+}
+
+// The shapes that an operand may have.
+Result<std::optional<Shape>> Pattern(const OperandType& type) {
+  if (type.dims.empty() || type.dims.size() > kMaxRank) return std::nullopt;
+  Shape shape = NNF_TRY(type.shape());
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] == 0) shape[axis] = kAnyLength;
+  }
+  return shape;
 }
 
 Status ApplyRule(const Model& model, const Operation& operation, const Emitter& e) {
@@ -122,10 +133,17 @@ Result<Graph> LowerInFloat32(const Model& model, const std::vector<bool>& omitte
   graph.outputs.assign(model.outputs().begin(), model.outputs().end());
   for (const size_t index : model.run_order()) {
     const Operation& operation = model.operations()[index];
-    Emitter e{graph, operation.label, {}, {operation.outputs.begin(), operation.outputs.end()}};
+    Emitter e{graph, operation.label};
+    for (const uint32_t output : operation.outputs)
+      e.outputs.push_back(graph.Add(graph.tensors[output]));
     for (const uint32_t input : operation.inputs) e.inputs.push_back(ids[input]);
     const Status status = LowerOperation(model, operation, e, subgraphs);
     if (!status) return Within(operation.label, status.error());
+    for (size_t i = 0; i < e.outputs.size(); ++i) {
+      const TensorId operand = ids[operation.outputs[i]];
+      e.AddNode(std::make_shared<Alias>(NNF_TRY(Pattern(model[operand].type))), {e.outputs[i]},
+                {operand});
+    }
   }
   return graph;
 }
@@ -160,36 +178,6 @@ Result<Graph> Lower(const Model& model, const std::vector<bool>& omitted) {
     id = graph.nodes.back().outputs[0];
   }
   return graph;
-}
-
-bool HasOptionalInput(const Model& model) {
-  for (const Operation& operation : model.operations()) {
-    for (size_t i = 0; i < operation.inputs.size(); ++i) {
-      if (operation.roles[i].is_optional && model[operation.inputs[i]].source == Source::kInput)
-        return true;
-    }
-  }
-  return false;
-}
-
-Status CheckDeclaredShapes(const Model& model, Graph graph) {
-  Shapes inputs;
-  for (const TensorId id : graph.inputs) inputs.push_back(graph[id].shape.value());
-  graph.outputs.clear();
-  for (const Operation& operation : model.operations()) {
-    graph.outputs.insert(graph.outputs.end(), operation.outputs.begin(), operation.outputs.end());
-  }
-  const KnownShapes shapes = NNF_TRY(PredictShapes(graph, inputs));
-  size_t next = 0;
-  for (const Operation& operation : model.operations()) {
-    for (const uint32_t index : operation.outputs) {
-      const std::optional<Shape>& shape = shapes[next++];
-      if (!shape || model[index].type.Admits(*shape)) continue;
-      return Invalid("{} gives {}, but operand {} is {}", operation.label, *shape, index,
-                     model[index].type.ToString());
-    }
-  }
-  return {};
 }
 
 }  // namespace nnferry::nnapi

@@ -11,10 +11,4 @@ namespace nnferry::nnapi {
 // Float16 values are held as float32 between the model's inputs and outputs.
 Result<Graph> Lower(const Model& model, const std::vector<bool>& omitted = {});
 
-// Whether some input of the model goes where it could be omitted.
-bool HasOptionalInput(const Model& model);
-
-// That the shapes which follow from the inputs' are those that the operands declare.
-Status CheckDeclaredShapes(const Model& model, Graph graph);
-
 }  // namespace nnferry::nnapi

@@ -13,6 +13,8 @@ namespace {
 
 using Source = Operand::Source;
 
+constexpr const char* kHasFailed = "the model failed to finish, and can only be freed";
+
 void Assign(Operand& operand, Source source, Buffer value = {}) {
   operand = {std::move(operand.type), source, std::move(value)};
 }
@@ -20,11 +22,13 @@ void Assign(Operand& operand, Source source, Buffer value = {}) {
 }  // namespace
 
 Outcome Model::CheckFinished() const {
-  return finished_ ? Outcome() : BadState("the model is not finished");
+  if (state_ == State::kFinished) return {};
+  return BadState(state_ == State::kOpen ? "the model is not finished" : kHasFailed);
 }
 
 Outcome Model::CheckUnfinished() const {
-  return finished_ ? BadState("the model is already finished") : Outcome();
+  if (state_ == State::kOpen) return {};
+  return BadState(state_ == State::kFinished ? "the model is already finished" : kHasFailed);
 }
 
 Status Model::CheckIndex(uint32_t index) const {
@@ -220,6 +224,7 @@ Result<std::vector<size_t>> Model::Sort() const {
 
 Outcome Model::Finish() {
   NNF_TRY(CheckUnfinished());
+  state_ = State::kFailed;
   if (operations_.empty()) return Invalid("the model has no operations");
   NNF_TRY(CheckOperands());
   run_order_ = NNF_TRY(Sort());
@@ -230,7 +235,7 @@ Outcome Model::Finish() {
       Assign(operand, Source::kConstant, Buffer::Copy(operand.value.bytes()));
     }
   }
-  finished_ = true;
+  state_ = State::kFinished;
   return {};
 }
 

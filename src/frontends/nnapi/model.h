@@ -64,6 +64,9 @@ class Model : public std::enable_shared_from_this<Model> {
   std::vector<const OperandType*> TypesOf(std::span<const uint32_t> indices) const;
 
  private:
+  // Android's tests require that a model which fails to finish cannot be changed either.
+  enum class State { kOpen, kFinished, kFailed };
+
   Status CheckIndex(uint32_t index) const;
   Outcome CheckCanTakeValue(int32_t index) const;
   Status CheckValueSize(uint32_t index, size_t length) const;
@@ -78,7 +81,7 @@ class Model : public std::enable_shared_from_this<Model> {
   std::vector<uint32_t> outputs_;
   int64_t nesting_ = 0;
   bool relaxed_ = false;
-  bool finished_ = false;
+  State state_ = State::kOpen;
 };
 
 }  // namespace nnferry::nnapi

@@ -26,7 +26,7 @@ class Matcher {
                                 OperandTypes outputs) {
     const size_t arrow = pattern.find('>');
     std::vector<Role> roles = NNF_TRY(MatchList("input", pattern.substr(0, arrow), inputs));
-    max_rank_ = kMaxRank;
+    max_rank_ = kAnyRank;
     NNF_TRY(MatchList("output", pattern.substr(arrow + 1), outputs));
     return roles;
   }

@@ -26,6 +26,8 @@ inline constexpr TypeSet kNumbers = kReals | kInts;
 inline constexpr TypeSet kTensors =
     kNumbers | kBools | kSymmetric8 | kChannels | kSymmetric16 | kUnsigned16;
 
+inline constexpr int kAnyRank = INT32_MAX;
+
 // The operands that an operation takes, as "inputs > outputs" with a letter for each:
 //
 //   T  a tensor of one of `types`, the same wherever it occurs
@@ -43,7 +45,7 @@ struct Signature {
   std::string_view pattern;
   TypeSet types;
   // Of the inputs that are T.
-  int max_rank = kMaxRank;
+  int max_rank = kAnyRank;
   TypeSet other_types = 0;
 };
 

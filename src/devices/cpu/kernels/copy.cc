@@ -80,6 +80,50 @@ HWY_FLATTEN void TransposeElements(Source input, Target output, Extent extent) {
   }
 }
 
+// Between kPlanes rows and one run in which their elements alternate, as an image's colours do.
+template <typename T, int kPlanes, bool kInterleave>
+HWY_FLATTEN void Weave(Source input, Target output, int64_t count) {
+  const hn::ScalableTag<T> tag;
+  constexpr int64_t kStep = kVectorBytes / sizeof(T);
+  for (int64_t next = 0; next < count; next += kStep) {
+    // The last vector overlaps the one before.
+    const int64_t at = Least(next, count - kStep);
+    hn::Vec<decltype(tag)> v[4];
+    if constexpr (kInterleave) {
+      NNFERRY_UNROLL
+      for (int i = 0; i < kPlanes; ++i) v[i] = hn::LoadU(tag, Row<T>(input, i) + at);
+      T* to = Row<T>(output, 0) + at * kPlanes;
+      if constexpr (kPlanes == 2) hn::StoreInterleaved2(v[0], v[1], tag, to);
+      if constexpr (kPlanes == 3) hn::StoreInterleaved3(v[0], v[1], v[2], tag, to);
+      if constexpr (kPlanes == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], tag, to);
+    } else {
+      const T* from = Row<T>(input, 0) + at * kPlanes;
+      if constexpr (kPlanes == 2) hn::LoadInterleaved2(tag, from, v[0], v[1]);
+      if constexpr (kPlanes == 3) hn::LoadInterleaved3(tag, from, v[0], v[1], v[2]);
+      if constexpr (kPlanes == 4) hn::LoadInterleaved4(tag, from, v[0], v[1], v[2], v[3]);
+      NNFERRY_UNROLL
+      for (int i = 0; i < kPlanes; ++i) hn::StoreU(v[i], tag, Row<T>(output, i) + at);
+    }
+  }
+}
+
+template <typename T, int kPlanes = 4>
+void TransposeAnyShape(Source input, Target output, Extent extent) {
+  constexpr int64_t kSize = sizeof(T);
+  const bool aligned = (reinterpret_cast<uintptr_t>(input.data) | input.pitch) % kSize == 0;
+  if (aligned && extent.rows == kPlanes && output.pitch == kPlanes * kSize &&
+      extent.columns * kSize >= kVectorBytes) {
+    Weave<T, kPlanes, true>(input, output, extent.columns);
+  } else if (aligned && extent.columns == kPlanes && input.pitch == kPlanes * kSize &&
+             extent.rows * kSize >= kVectorBytes) {
+    Weave<T, kPlanes, false>(input, output, extent.rows);
+  } else if constexpr (kPlanes > 2) {
+    TransposeAnyShape<T, kPlanes - 1>(input, output, extent);
+  } else {
+    TransposeElements<T>(input, output, extent);
+  }
+}
+
 }  // namespace
 
 HWY_FLATTEN void Copy(Source input, const int32_t* row_offsets, Target output, Extent extent) {
@@ -94,7 +138,7 @@ HWY_FLATTEN void Copy(Source input, const int32_t* row_offsets, Target output, E
 }
 
 void Transpose(int64_t element_bytes, Source input, Target output, Extent extent) {
-  (element_bytes == 1 ? TransposeElements<uint8_t> : TransposeElements<int32_t>)(input, output,
+  (element_bytes == 1 ? TransposeAnyShape<uint8_t> : TransposeAnyShape<int32_t>)(input, output,
                                                                                  extent);
 }
 
