@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <functional>
-#include <queue>
 
 #include "frontends/nnapi/memory.h"
 #include "frontends/nnapi/rules.h"
+#include "graph/sort.h"
 #include "ops/control_flow.h"
 
 namespace nnferry::nnapi {
@@ -194,40 +194,12 @@ Status Model::CheckOperands() const {
   return {};
 }
 
-// It keeps the order of addition where that can run, as the author's is usually kind to caches.
-Result<std::vector<size_t>> Model::Sort() const {
-  std::vector<std::vector<size_t>> readers(operands_.size());
-  std::vector<size_t> waits(operations_.size());
-  std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
-  for (size_t i = 0; i < operations_.size(); ++i) {
-    for (const uint32_t index : operations_[i].inputs) {
-      if (operands_[index].source != Source::kOperation) continue;
-      readers[index].push_back(i);
-      ++waits[i];
-    }
-    if (waits[i] == 0) ready.push(i);
-  }
-  std::vector<size_t> order;
-  while (!ready.empty()) {
-    order.push_back(ready.top());
-    ready.pop();
-    for (const uint32_t index : operations_[order.back()].outputs) {
-      for (const size_t reader : readers[index]) {
-        if (--waits[reader] == 0) ready.push(reader);
-      }
-    }
-  }
-  if (order.size() == operations_.size()) return order;
-  const auto stuck = std::ranges::find_if(waits, [](size_t count) { return count > 0; });
-  return Invalid("{} waits on a cycle of operations", operations_[stuck - waits.begin()].label);
-}
-
 Outcome Model::Finish() {
   NNF_TRY(CheckUnfinished());
   state_ = State::kFailed;
   if (operations_.empty()) return Invalid("the model has no operations");
   NNF_TRY(CheckOperands());
-  run_order_ = NNF_TRY(Sort());
+  run_order_ = NNF_TRY(RunOrder(operations_, operands_.size()));
   // Android copies the caller's values here, and programs have come to rely on that.
   for (Operand& operand : operands_) {
     const auto address = reinterpret_cast<uintptr_t>(operand.value.data());

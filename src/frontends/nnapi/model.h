@@ -72,7 +72,6 @@ class Model : public std::enable_shared_from_this<Model> {
   Status CheckValueSize(uint32_t index, size_t length) const;
   Result<std::vector<uint32_t>> ReadIndices(uint32_t count, const uint32_t* indices) const;
   Status CheckOperands() const;
-  Result<std::vector<size_t>> Sort() const;
 
   std::vector<Operand> operands_;
   std::vector<Operation> operations_;
