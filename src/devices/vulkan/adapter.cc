@@ -89,9 +89,10 @@ Hardware SpeedOf(const Adapter& adapter, const Extensions& extensions) {
                 .transfer_bytes_per_second = 3e9};
   }
   if (extensions.Has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
-    // A multiprocessor has 64 or 128.
+    // Some multiprocessors have only 64 lanes, for which the slower clock allows.
     const auto cores = PropertiesOf<vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV>(physical);
-    hardware.lanes = static_cast<int>(cores.shaderSMCount * 96);
+    hardware.lanes = static_cast<int>(cores.shaderSMCount * 128);
+    hardware.hertz *= 0.75;
     hardware.most_sums = 64;
   } else if (extensions.Has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) {
     const auto cores = PropertiesOf<vk::PhysicalDeviceShaderCorePropertiesAMD>(physical);
@@ -103,7 +104,7 @@ Hardware SpeedOf(const Adapter& adapter, const Extensions& extensions) {
     hardware.lanes = static_cast<int>(cores.shaderCoreCount * 32);
   }
   hardware.lanes = std::max(hardware.lanes, 32);
-  constexpr double kBytesPerSecondForEachLane = 60e6;
+  constexpr double kBytesPerSecondForEachLane = 50e6;
   if (type == Type::eDiscreteGpu) {
     hardware.bytes_per_second = hardware.lanes * kBytesPerSecondForEachLane;
   }

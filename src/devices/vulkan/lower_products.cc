@@ -193,8 +193,8 @@ class ProductLowering {
                       CeilDiv(problem_.columns, tiling.columns());
     gemm.common.items = static_cast<int>(gemm.workgroups);
     gemm.turns = tiling.turns;
-    // The model is of a kernel that never stalls.
-    constexpr double kEfficiency = 0.6;
+    // The model leaves out addresses, loops and barriers.
+    constexpr double kEfficiency = 0.75;
     gemm.compute_seconds = tiling.seconds / kEfficiency;
     return gemm;
   }

@@ -154,6 +154,9 @@ Status Lowering::Add(Dispatch dispatch) {
     return Unsupported("one thread would loop {} times, and the limit is {}", dispatch.turns,
                        kMostTurns);
   }
+  if (dispatch.workgroups > kMaxElements / 2) {
+    return Unsupported("it would take {} workgroups", dispatch.workgroups);
+  }
   if (dispatch.operation.label.empty()) {
     dispatch.operation = Operation(graph_, *node_, std::string(dispatch.shader->name));
     // A product's work belongs to the dispatch that multiplies.

@@ -28,6 +28,7 @@ constexpr int64_t kUnitBytes = 16;
 
 // The model's GPU is made of cores with this many lanes, and a workgroup stays on one of them.
 constexpr int kCoreLanes = 128;
+constexpr double kMostResident = 512;
 // What a unit's load costs in instructions of one lane: shared memory gives a core 8 to 16 units
 // in a cycle, and the L2 cache about 3.
 constexpr double kSharedLoad = 8;
@@ -55,8 +56,10 @@ double Seconds(const Hardware& hardware, const ProductSize& size, const Tiling& 
                              CeilDiv(size.columns, tiling.columns()) * tiling.splits;
   const auto rounds = static_cast<double>(CeilDiv(workgroups, CeilDiv(hardware.lanes, kCoreLanes)));
   const auto units = static_cast<double>(tiling.split_units);
-  const double busy =
-      rounds * (units * unit + outputs * kEpilogue) / std::min(hardware.lanes, kCoreLanes);
+  // A core's lanes stall less the more threads it has to turn to, of which its registers hold few.
+  const double lanes = std::min(hardware.lanes, kCoreLanes);
+  const double resident = std::min(rounds * tiling.row_threads * tiling.lanes, kMostResident);
+  const double busy = rounds * (units * unit + outputs * kEpilogue) * (1 / lanes + 1 / resident);
   return std::max(busy, (units / tiling.step_units + 1) * kStepCycles) / hardware.hertz;
 }
 

@@ -4,7 +4,8 @@
 // step's loads are in flight meanwhile.
 //
 // The shader that includes this defines the arithmetic: Partial, the type that products are added
-// in; MultiplyAdd, of two units; and Flush, which brings a sum's word up to date after a step.
+// in; MultiplyAdd, of two units; Flush, which moves a Partial that holds only one step's products
+// into the sum's word; and Total, the word at the end.
 
 CONSTANT(kThreadRows, kThreadRowsId);
 CONSTANT(kThreadQuads, kThreadQuadsId);
@@ -141,6 +142,7 @@ void main() {
     barrier();
   }
 
+  [[unroll]] for (int i = 0; i < kSums; ++i) sums[i] = Total(partials[i], sums[i]);
   [[unroll]] for (int quad = 0; quad < kThreadQuads; ++quad) {
     const int column = first_column + 4 * (quad * kLanes + lane);
     const Columns columns = ColumnsOf(matrix, column);

@@ -11,6 +11,7 @@ Partial MultiplyAdd(uvec4 a, uvec4 b, Partial sum) {
   return sum + Dot(a.x, b.x, 0) + Dot(a.y, b.y, 0) + Dot(a.z, b.z, 0) + Dot(a.w, b.w, 0);
 }
 
-void Flush(Partial partial, out uint sum) { sum = uint(partial); }
+void Flush(Partial partial, uint sum) {}
+uint Total(Partial partial, uint sum) { return uint(partial); }
 
 #include "gemm.glsl"

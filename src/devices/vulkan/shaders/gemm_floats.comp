@@ -9,6 +9,7 @@ Partial MultiplyAdd(uvec4 a, uvec4 b, Partial sum) {
   return fma(x.w, y.w, fma(x.z, y.z, fma(x.y, y.y, fma(x.x, y.x, sum))));
 }
 
-void Flush(Partial partial, out uint sum) { sum = floatBitsToUint(partial); }
+void Flush(Partial partial, uint sum) {}
+uint Total(Partial partial, uint sum) { return floatBitsToUint(partial); }
 
 #include "gemm.glsl"

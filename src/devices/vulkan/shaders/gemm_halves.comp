@@ -17,4 +17,6 @@ void Flush(inout Partial partial, inout uint sum) {
   partial = Partial(0);
 }
 
+uint Total(Partial partial, uint sum) { return sum; }
+
 #include "gemm.glsl"
