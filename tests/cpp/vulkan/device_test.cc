@@ -7,6 +7,7 @@
 
 #include "../base/temporary_folder.h"
 #include "devices/cpu/cpu_device.h"
+#include "devices/vulkan/plan.h"
 #include "ops/binary.h"
 #include "ops/conv.h"
 #include "ops/gather.h"
@@ -108,6 +109,30 @@ TEST(VulkanRun, MoreWorkgroupsThanOneAxisHolds) {
                          for (int32_t& row : rows) row = static_cast<int32_t>(c.Between(0, 1));
                          return {c.Add(Gather(0, 0), {values, c.Ints(rows)})};
                        }).value());
+}
+
+TEST(VulkanRun, EveryTileWithItsEdges) {
+  static vulkan::Hardware planned;
+  const std::shared_ptr<const Device> gpu = OpenWatchedGpu([](vulkan::Hardware& hardware) {
+    hardware.lanes = 1;
+    hardware.most_sums = 64;
+    planned = hardware;
+  });
+  const Shape tiles[] = {{128, 128}, {128, 64}, {64, 64}, {64, 32},
+                         {128, 16},  {64, 4},   {4, 64},  {32, 32}};
+  for (const Shape& tile : tiles) {
+    const Problem problem = MakeProblem(1, [&](Case& c) -> Ids {
+                              const TensorId a = c.Input(kFloat32, {tile[0] - 1, 40});
+                              return {c.Add(MatMul(false, false),
+                                            {a, c.Random(kFloat32, {40, tile[1] - 1}), kNoTensor})};
+                            }).value();
+    const vulkan::Constants chosen =
+        MakePlan(planned, problem.graph, false)->dispatches.back().constants;
+    const int lanes = chosen[vulkan::kLanesId];
+    EXPECT_EQ(tile[0], chosen[vulkan::kThreadsId] / lanes * chosen[vulkan::kThreadRowsId]);
+    EXPECT_EQ(tile[1], 4 * lanes * chosen[vulkan::kThreadQuadsId]);
+    ExpectSolves(*gpu, problem);
+  }
 }
 
 TEST(VulkanRun, FloorsAQuotientThatRoundsUpToAnInteger) {
