@@ -30,9 +30,12 @@ find_package(tl-expected REQUIRED)
 find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(GEMMLOWP_INCLUDE_DIR gemmlowp/fixedpoint/fixedpoint.h REQUIRED)
+find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_library(FARMHASH_LIBRARY farmhash REQUIRED)
 
 include_directories(SYSTEM ${FP16_INCLUDE_DIR} ${GEMMLOWP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
+include_directories(SYSTEM ${KISSFFT_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 include(cmake/layers.cmake)
 
 nnferry_layer(base USES fmt::fmt tl::expected Threads::Threads)

@@ -83,6 +83,31 @@ class Subgraph:
         self[index].buffer = self.model.buffer(values.tobytes())
         return index
 
+    def variable(self, shape: Sequence[int], type: Type = FLOAT) -> int:
+        """Adds a tensor that keeps its value from run to run."""
+        index = self.tensor(type, shape)
+        self[index].isVariable = True
+        return index
+
+    def nibbles(self, values: ArrayLike, type: Type) -> int:
+        """Adds an int4 constant."""
+        values = np.asarray(values, np.int8)
+        halves = np.append(values.ravel(), [0] * (values.size % 2)).astype(np.uint8) & 15
+        index = self.tensor(type, values.shape)
+        self[index].buffer = self.model.buffer((halves[::2] | halves[1::2] << 4).tobytes())
+        return index
+
+    def blockwise(self, values: ArrayLike, scales: ArrayLike) -> int:
+        """Adds an int4 matrix with a float16 scale for each block of a row."""
+        index = self.nibbles(values, Type("int4"))
+        blocks = schema.BlockwiseQuantizationT()
+        blocks.scales, blocks.zeroPoints = self.constant(scales, Type("float16")), -1
+        blocks.blockSize = np.shape(values)[1] // np.shape(scales)[1]
+        quantization = self[index].quantization = schema.QuantizationParametersT()
+        quantization.details = blocks
+        quantization.detailsType = schema.QuantizationDetails.BlockwiseQuantization
+        return index
+
     def operator(
         self,
         name: str,
@@ -98,6 +123,9 @@ class Subgraph:
         operator.opcodeIndex = self.model.code(name, version, custom)
         if custom:
             operator.customOptions = np.frombuffer(options, np.uint8)
+        elif isinstance(options, schema.StableHLOCompositeOptionsT):
+            operator.builtinOptions2 = options
+            operator.builtinOptions2Type = schema.BuiltinOptions2.StableHLOCompositeOptions
         elif options is not None:
             operator.builtinOptions = options
             operator.builtinOptionsType = getattr(

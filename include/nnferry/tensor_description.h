@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "nnferry/data_type.h"
+#include "nnferry/tensor_hints.h"
 
 namespace nnferry {
 
@@ -22,6 +23,7 @@ struct TensorDescription {
   std::vector<float> scales;
   std::vector<int32_t> zero_points;
   int quantized_axis = 0;
+  TensorHints hints;
 };
 
 }  // namespace nnferry

@@ -48,6 +48,7 @@ TensorDescription Describe(const Tensor& tensor, const std::optional<Shape>& sha
                                 .scales = quantization.scales,
                                 .zero_points = quantization.zero_points,
                                 .quantized_axis = quantization.axis};
+  if (tensor.hints) description.hints = *tensor.hints;
   if (shape) description.shape.emplace(shape->begin(), shape->end());
   return description;
 }

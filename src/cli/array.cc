@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <limits>
 
 #include <fmt/format.h>
@@ -33,6 +34,10 @@ auto VisitType(DataType type, const Visitor& visit) {
       return visit(uint16_t{});
     case DataType::kInt32:
       return visit(int32_t{});
+    case DataType::kUint32:
+      return visit(uint32_t{});
+    case DataType::kComplex64:
+      return visit(std::complex<float>());
     case DataType::kInt64:
       return visit(int64_t{});
     case DataType::kUint8:
@@ -47,6 +52,8 @@ double ToDouble(T value) {
   return static_cast<double>(value);
 }
 
+double ToDouble(std::complex<float> value) { return std::abs(value); }
+
 double ToDouble(Half value) { return fp16_ieee_to_fp32_value(value.bits); }
 
 template <typename T>
@@ -59,6 +66,8 @@ void Store(double value, T& element) {
     element = static_cast<T>(std::max(nearest, static_cast<double>(Limits::lowest())));
   }
 }
+
+void Store(double value, std::complex<float>& element) { element = static_cast<float>(value); }
 
 void Store(double value, Half& element) {
   constexpr double kLargest = 65504;
@@ -93,11 +102,11 @@ Array Array::Zeros(DataType type, Dims shape) {
   return {type, std::move(shape), std::move(bytes)};
 }
 
-Array Array::CopyOf(DataType type, Dims shape, std::string_view bytes) {
+Array Array::CopyOf(DataType type, Dims shape, std::string_view bytes, std::string_view name) {
   const size_t size = ByteSize(type, shape);
   if (bytes.size() != size) {
-    Fail("{} {} takes {} bytes, but the file has {}", NameOf(type), ToString(shape), size,
-         bytes.size());
+    Fail("{} {} takes {} bytes, but the file has {}", name.empty() ? NameOf(type) : name,
+         ToString(shape), size, bytes.size());
   }
   const std::span<const std::byte> data = std::as_bytes(std::span(bytes));
   return {type, std::move(shape), {data.begin(), data.end()}};

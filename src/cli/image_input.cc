@@ -54,6 +54,11 @@ std::vector<double> PerChannel(std::string_view flag, const std::vector<double>&
 
 // A normalisation, with a value for each channel, that gives stored values rather than real ones.
 Normalization ToStored(const TensorDescription& input, Normalization given, size_t channels) {
+  // Metadata says how to fill a float input. A byte input takes the pixels' own bytes.
+  if (const TensorHints& hints = input.hints; !given.is_given() && SizeOf(input.type) > 1) {
+    given = {{hints.mean.begin(), hints.mean.end()},
+             {hints.deviation.begin(), hints.deviation.end()}};
+  }
   const bool is_real = input.type == DataType::kFloat32 || input.type == DataType::kFloat16 ||
                        (!input.scales.empty() && SizeOf(input.type) > 1);
   const bool quantize = !input.scales.empty() && (given.is_given() || is_real);

@@ -11,6 +11,7 @@
 #include "cli/error.h"
 #include "cli/files.h"
 #include "cli/npy.h"
+#include "cli/wav.h"
 
 namespace nnferry::cli {
 namespace {
@@ -59,10 +60,27 @@ Array DecodeRaw(std::string_view file, const TensorDescription& input) {
     length = std::max<int64_t>(static_cast<int64_t>(file.size() / step), 1);
   }
   if (const size_t size = ByteSize(input.type, shape); size != file.size()) {
-    Fail("it is not .npy, PNG, JPEG or binary PPM, and as raw {} {} it would have {} bytes, not {}",
-         NameOf(input.type), ToString(shape), size, file.size());
+    Fail(
+        "it is not .npy, WAV, PNG, JPEG or binary PPM, and as raw {} {} it would have {} bytes, "
+        "not {}",
+        NameOf(input.type), ToString(shape), size, file.size());
   }
   return Array::CopyOf(input.type, std::move(shape), file);
+}
+
+// One item may come without the batch's axis.
+Array WithBatch(Array array, const TensorDescription& input) {
+  if (!input.shape || input.shape->size() != array.shape.size() + 1) return array;
+  const auto is_dynamic = [&](size_t axis) {
+    return std::ranges::count(input.dynamic_axes, axis) > 0;
+  };
+  Dims shape = array.shape;
+  shape.insert(shape.begin(), 1);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != (*input.shape)[axis] && !is_dynamic(axis)) return array;
+  }
+  array.shape = shape;
+  return array;
 }
 
 class FileLoader {
@@ -74,7 +92,8 @@ class FileLoader {
     try {
       // Raw bytes may begin like any format, so these names overrule the content.
       if (is_raw || path.ends_with(".raw") || path.ends_with(".bin")) return DecodeRaw(file, input);
-      if (IsNpy(file)) return DecodeNpy(file, input.type);
+      if (IsNpy(file)) return WithBatch(DecodeNpy(file, input.type), input);
+      if (IsWav(file)) return WavToInput(file, input);
       if (!IsImage(file)) return DecodeRaw(file, input);
       loaded_image_ = true;
       return ImageToInput(DecodeImage(file), input, normalization_);

@@ -1,7 +1,9 @@
 #include "cli/npy.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <sstream>
 
 #include "cli/error.h"
@@ -16,7 +18,8 @@ struct Kind {
   char code;
   std::string_view name;
 };
-constexpr Kind kKinds[] = {{'f', "float"}, {'i', "int"}, {'u', "uint"}, {'b', "bool"}};
+constexpr Kind kKinds[] = {
+    {'f', "float"}, {'i', "int"}, {'u', "uint"}, {'b', "bool"}, {'c', "complex"}};
 
 // "<f4" for float32.
 std::string Descriptor(DataType type) {
@@ -31,8 +34,7 @@ std::string NameOfDescriptor(const std::string& descriptor) {
   std::istringstream(descriptor) >> order >> code >> size;
   for (const Kind& kind : kKinds) {
     if (kind.code != code) continue;
-    return fmt::format("{}{}{}", order == '>' && size > 1 ? "big-endian " : "", kind.name,
-                       code == 'b' ? "" : std::to_string(size * 8));
+    return fmt::format("{}{}", kind.name, code == 'b' ? "" : std::to_string(size * 8));
   }
   return fmt::format("type '{}'", descriptor);
 }
@@ -71,6 +73,46 @@ std::string_view Take(std::string_view& file, size_t size) {
   return front;
 }
 
+void SwapBytes(Array& array) {
+  const size_t size = SizeOf(array.type) / (array.type == DataType::kComplex64 ? 2 : 1);
+  for (size_t at = 0; at < array.bytes.size(); at += size) {
+    std::ranges::reverse(std::span(array.bytes).subspan(at, size));
+  }
+}
+
+// From Fortran's order, in which the first index changes fastest.
+Array InRowOrder(const Array& array) {
+  constexpr size_t kMostAxes = 64;  // As in NumPy.
+  if (array.shape.size() > kMostAxes) Fail("the array has {} axes", array.shape.size());
+  Array ordered = array;
+  const size_t size = SizeOf(array.type);
+  for (size_t from = 0; from < ElementCount(array.view()); ++from) {
+    size_t to = 0;
+    size_t rest = from;
+    for (const int64_t dim : array.shape) {
+      to = to * dim + rest % dim;
+      rest /= dim;
+    }
+    std::memcpy(&ordered.bytes[to * size], &array.bytes[from * size], size);
+  }
+  return ordered;
+}
+
+// NumPy's default types are wider than most models take.
+template <typename From, typename To>
+Array Narrowed(const Array& wide, DataType type) {
+  Array narrow = Array::Zeros(type, wide.shape);
+  auto* to = reinterpret_cast<To*>(narrow.bytes.data());
+  for (const From value : wide.view().as<From>()) {
+    using Limits = std::numeric_limits<To>;
+    if (std::isfinite(value) && (value > Limits::max() || value < Limits::lowest())) {
+      Fail("the model takes {}, which cannot hold {}", NameOf(type), value);
+    }
+    *to++ = static_cast<To>(value);
+  }
+  return narrow;
+}
+
 }  // namespace
 
 bool IsNpy(std::string_view file) { return file.starts_with(kMagic); }
@@ -83,13 +125,20 @@ Array DecodeNpy(std::string_view file, DataType type) {
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
   const std::string_view header = Take(file, length);
 
-  if (const std::string held = NameOfDescriptor(DescriptorIn(header)); held != NameOf(type)) {
+  const std::string descriptor = DescriptorIn(header);
+  const std::string held = NameOfDescriptor(descriptor);
+  const bool narrows =
+      held == "float64" ? type == DataType::kFloat32 : held == "int64" && type == DataType::kInt32;
+  if (held != NameOf(type) && !narrows) {
     Fail("the model takes {0}, not {1}: convert with astype('{0}')", NameOf(type), held);
   }
-  if (ValueOf(header, "fortran_order").starts_with("True")) {
-    Fail("the array is in Fortran order: convert with numpy.ascontiguousarray");
-  }
-  return Array::CopyOf(type, ShapeIn(header), file);
+  // Until it is narrowed, a float64 is only eight bytes to move.
+  Array array = Array::CopyOf(narrows ? DataType::kInt64 : type, ShapeIn(header), file, held);
+  if (descriptor.starts_with('>')) SwapBytes(array);
+  if (ValueOf(header, "fortran_order").starts_with("True")) array = InRowOrder(array);
+  if (!narrows) return array;
+  return type == DataType::kFloat32 ? Narrowed<double, float>(array, type)
+                                    : Narrowed<int64_t, int32_t>(array, type);
 }
 
 std::string EncodeNpy(const TensorView& tensor) {

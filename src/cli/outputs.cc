@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <sstream>
 
 #include <fmt/format.h>
 
 #include "cli/error.h"
-#include "cli/files.h"
 
 namespace nnferry::cli {
 namespace {
@@ -25,14 +23,6 @@ double RealValue(const TensorDescription& description, const TensorView& tensor,
     channel %= description.scales.size();
   }
   return (stored - description.zero_points[channel]) * description.scales[channel];
-}
-
-// Scores are [batch, classes], or have a single axis longer than 1.
-bool HoldsScores(const TensorView& output, size_t classes) {
-  const auto is_classes = [&](int64_t dim) { return std::cmp_equal(dim, classes); };
-  if (output.shape.size() == 2 && is_classes(output.shape[1])) return true;
-  return ElementCount(output) == classes &&
-         std::any_of(output.shape.begin(), output.shape.end(), is_classes);
 }
 
 Ranking Rank(const std::vector<double>& scores, const std::vector<std::string>& labels,
@@ -81,20 +71,11 @@ OutputSummary Summarize(const TensorDescription& description, const TensorView& 
   return summary;
 }
 
-std::vector<std::string> ReadLabels(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  std::string text = ReadFile(path);
-  if (text.find('\0') != std::string::npos) Fail("{} is not UTF-8 text", path);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-
-  std::vector<std::string> labels;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    labels.push_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
-  }
-  while (!labels.empty() && labels.back().empty()) labels.pop_back();
-  if (labels.empty()) Fail("{} holds no labels", path);
-  return labels;
+bool HoldsScores(const TensorView& output, size_t classes) {
+  const auto is_classes = [&](int64_t dim) { return std::cmp_equal(dim, classes); };
+  if (output.shape.size() == 2 && is_classes(output.shape[1])) return true;
+  return ElementCount(output) == classes &&
+         std::any_of(output.shape.begin(), output.shape.end(), is_classes);
 }
 
 std::vector<Ranking> RankClasses(std::span<const TensorDescription> descriptions,

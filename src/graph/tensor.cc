@@ -25,7 +25,8 @@ bool Holds(DataType type, int32_t value) {
 Status ValidateQuantization(const Tensor& tensor) {
   const DataType type = tensor.type.data_type;
   const auto& [scales, zero_points, axis] = tensor.type.quantization;
-  if (type == DataType::kFloat32 || type == DataType::kFloat16 || type == DataType::kBool) {
+  if (type == DataType::kFloat32 || type == DataType::kFloat16 || type == DataType::kBool ||
+      type == DataType::kUint32 || type == DataType::kComplex64) {
     return Invalid("{} cannot be quantised", NameOf(type));
   }
   if (scales.size() != zero_points.size()) {

@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "graph/shape.h"
 #include "nnferry/data_type.h"
+#include "nnferry/tensor_hints.h"
 
 namespace nnferry {
 
@@ -56,6 +57,7 @@ struct Tensor {
   uint32_t dynamic_axes = 0;
   // Present for constants alone, and aligned for the data type.
   Buffer data;
+  std::shared_ptr<const TensorHints> hints;  // Only a model's inputs and outputs may have any.
 
   bool is_constant() const { return static_cast<bool>(data); }
   int64_t byte_size() const { return shape->elements() * type.element_size(); }

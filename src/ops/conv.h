@@ -22,6 +22,8 @@ struct ConvGeometry {
 // - float32 throughout;
 // - quantised: int8 or uint8 image, filter and output, in any mix, and an int32 bias. The filter
 //   may be per channel along O, and may have any zero points;
+// - wide: quantised, with a 16-bit image or output. The filter may have 16 bits too, and the bias
+//   64. The sum is exact in int64;
 // - dynamic-range: float32 but for an int8 filter with zero points of 0. Each of the N images has
 //   its own DynamicRange.
 struct Conv final : Op {

@@ -51,8 +51,8 @@ std::string_view Cast::name() const { return "Cast"; }
 
 Status Cast::Check(Types inputs, Types outputs) const {
   NNF_TRY(CheckArity(inputs, outputs, {}));
-  NNF_TRY(CheckType("the input", *inputs[0], types::kAny));
-  return CheckType("the output", *outputs[0], types::kAny);
+  NNF_TRY(CheckType("the input", *inputs[0], types::kAny & ~types::kComplex));
+  return CheckType("the output", *outputs[0], types::kAny & ~types::kComplex);
 }
 
 Result<Shapes> Cast::InferShapes(Inputs inputs) const { return Shapes{inputs[0].shape}; }

@@ -60,11 +60,19 @@ void VisitInteger(DataType type, const Visit& visit) {
       return visit(uint16_t{});
     case DataType::kInt32:
       return visit(int32_t{});
+    case DataType::kUint32:
+      return visit(uint32_t{});
     case DataType::kInt64:
       return visit(int64_t{});
     default:
       return visit(uint8_t{});
   }
+}
+
+// Likewise for float32 too.
+template <typename Visit>
+void VisitNumber(DataType type, const Visit& visit) {
+  type == DataType::kFloat32 ? visit(float{}) : VisitInteger(type, visit);
 }
 
 // Calls visit(size) with the size of an element as a constant, which turns memcpy into a move.

@@ -4,11 +4,17 @@
 
 #include "ops/binary.h"
 #include "ops/convert.h"
+#include "ops/operands.h"
 #include "ops/reshape.h"
 #include "ops/transpose.h"
 #include "ops/unary.h"
 
 namespace nnferry {
+
+Result<Shape> Emitter::Indices(std::string_view what, TensorId id, int64_t count) const {
+  NNF_TRY(CheckType(what, graph[id].type, types::kIndex));
+  return ReadIndices(what, {&graph[id].type, shape(id), graph[id].data.data()}, count);
+}
 
 void Emitter::AddNode(std::shared_ptr<const Op> op, const std::vector<TensorId>& operands,
                       std::vector<TensorId> results) const {

@@ -20,6 +20,9 @@ struct Emitter {
   // Known for constants, and for the inputs of a Composite.
   Shape shape(TensorId id) const { return graph[id].shape.value(); }
 
+  // The `count` numbers, at most kMaxRank, of a constant int32 or int64 tensor.
+  Result<Shape> Indices(std::string_view what, TensorId id, int64_t count) const;
+
   // Adds the node that writes the operator's outputs.
   template <typename T>
   Status Finish(T op, const std::vector<TensorId>& operands) const {

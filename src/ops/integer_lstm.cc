@@ -4,9 +4,15 @@
 
 #include <bit>
 
+#include <atomic>
+
+#include "base/integer_math.h"
+#include "ops/composite.h"
+#include "ops/concat.h"
 #include "ops/elements.h"
 #include "ops/operands.h"
 #include "ops/product.h"
+#include "ops/split.h"
 
 namespace nnferry {
 namespace {
@@ -46,17 +52,40 @@ class Multiplier {
   int shift_;
 };
 
-// These two give 15 fractional bits.
-int16_t Logistic(int16_t x) {
-  return gemmlowp::logistic(gemmlowp::FixedPoint<int16_t, 3>::FromRaw(x)).raw();
-}
-
 template <int kBits = 6>
 int16_t Tanh(int16_t x, int integer_bits) {
   if constexpr (kBits > 0) {
     if (integer_bits < kBits) return Tanh<kBits - 1>(x, integer_bits);
   }
   return gemmlowp::tanh(gemmlowp::FixedPoint<int16_t, kBits>::FromRaw(x)).raw();
+}
+
+// A function that gives 15 fractional bits. Its values are slow to work out, so each is kept, by
+// whichever thread needs it first.
+class Curve {
+ public:
+  template <typename Function>
+  int32_t At(int16_t x, const Function& function) {
+    std::atomic<int16_t>& kept = values_[static_cast<uint16_t>(x)];
+    if (const int16_t value = kept.load(std::memory_order_relaxed); value != 0) return value;
+    const int16_t value = function();
+    kept.store(value, std::memory_order_relaxed);
+    return value;
+  }
+
+ private:
+  std::array<std::atomic<int16_t>, 1 << 16> values_{};
+};
+
+int32_t Logistic(int16_t x) {
+  static Curve curve;
+  return curve.At(
+      x, [=] { return gemmlowp::logistic(gemmlowp::FixedPoint<int16_t, 3>::FromRaw(x)).raw(); });
+}
+
+int32_t HyperbolicTangent(int16_t x, int integer_bits) {
+  static std::array<Curve, 7> curves;
+  return curves[integer_bits].At(x, [=] { return Tanh(x, integer_bits); });
 }
 
 int FractionBits(const TensorType& cell) {
@@ -92,22 +121,20 @@ void NormaliseLayer(std::span<int16_t> values, Inputs gate) {
 // Works on one row of the batch at a time. Its vectors hold stored values less their zero points.
 class Cell {
  public:
-  static size_t ScratchBytes(Inputs inputs) {
-    const int64_t longest =
-        std::max({inputs[kX].shape[1], inputs[kHidden].shape[1], inputs[kCell].shape[1]});
-    return kVectors * longest * sizeof(int16_t);
-  }
+  static size_t ScratchBytes(Inputs inputs) { return kVectors * Room(inputs) * sizeof(int16_t); }
 
-  Cell(const IntegerLstm::Settings& settings, Inputs inputs, std::span<std::byte> scratch)
-      : settings_(settings), inputs_(inputs), units_(inputs[kCell].shape[1]) {
+  Cell(const IntegerLstm& op, Inputs inputs, std::span<std::byte> scratch)
+      : op_(op), settings_(op.settings), inputs_(inputs), units_(inputs[kCell].shape[1]) {
     auto* const memory = reinterpret_cast<int16_t*>(scratch.data());
-    const size_t longest = ScratchBytes(inputs) / kVectors / sizeof(int16_t);
+    const size_t longest = Room(inputs);
     x_ = {memory, static_cast<size_t>(inputs[kX].shape[1])};
     hidden_ = {memory + longest, static_cast<size_t>(inputs[kHidden].shape[1])};
     weights_ = memory + 2 * longest;
     for (int gate = 0; gate < 4; ++gate) {
       gates_[gate] = {memory + (3 + gate) * longest, static_cast<size_t>(units_)};
     }
+    for (const int i : {0, 1})
+      products_[i] = reinterpret_cast<int32_t*>(memory + (7 + 2 * i) * longest);
   }
 
   void Step(int64_t row, Outputs outputs) {
@@ -125,8 +152,8 @@ class Cell {
       const int32_t forget = Logistic(gates_[Lstm::kForget][i]);
       const int32_t admit = coupled ? INT16_MAX - forget : Logistic(gates_[Lstm::kInput][i]);
       const int32_t kept = gemmlowp::RoundingDivideByPOT(forget * before[i], 15);
-      const int32_t fresh =
-          gemmlowp::RoundingDivideByPOT(admit * Tanh(gates_[Lstm::kCell][i], 3), 30 - bits);
+      const int32_t fresh = gemmlowp::RoundingDivideByPOT(
+          admit * HyperbolicTangent(gates_[Lstm::kCell][i], 3), 30 - bits);
       after[i] = static_cast<int16_t>(std::clamp(kept + fresh, limits.min, limits.max));
     }
     Sum(Lstm::kOutput, after);
@@ -134,15 +161,24 @@ class Cell {
   }
 
  private:
-  static constexpr size_t kVectors = 7;
+  static constexpr size_t kVectors = 11;
 
   static void LoadRow(const Input& matrix, int64_t row, std::span<int16_t> values) {
     LoadCentered(matrix, {row * std::ssize(values)}, matrix.type->zero_point(), values);
   }
 
-  int32_t Times(const Input& matrix, int64_t row, std::span<const int16_t> vector) const {
-    LoadRow(matrix, row, {weights_, vector.size()});
-    return static_cast<int32_t>(Dot(weights_, vector.data(), std::ssize(vector)));
+  static size_t Room(Inputs inputs) {
+    const int64_t longest =
+        std::max({inputs[kX].shape[1], inputs[kHidden].shape[1], inputs[kCell].shape[1]});
+    return RoundUp(longest + IntegerLstm::kSlack, kCacheLine);
+  }
+
+  void Multiply(const Input& matrix, std::span<const int16_t> vector, int32_t* sums) const {
+    if (op_.multiply) return op_.multiply(&matrix - inputs_.data(), vector.data(), sums);
+    for (int64_t row = 0; row < matrix.shape[0]; ++row) {
+      LoadRow(matrix, row, {weights_, vector.size()});
+      sums[row] = static_cast<int32_t>(Dot(weights_, vector.data(), std::ssize(vector)));
+    }
   }
 
   // Leaves the argument of the gate's activation, with 12 fractional bits.
@@ -159,9 +195,11 @@ class Cell {
                                 factor(kPeephole, kCell)};
     const std::array multipliers = {Multiplier(factors[0]), Multiplier(factors[1]),
                                     Multiplier(factors[2])};
+    Multiply(gate[kWeights], x_, products_[0]);
+    Multiply(gate[kRecurrent], hidden_, products_[1]);
     for (int64_t i = 0; i < units_; ++i) {
       const std::array<int32_t, 3> terms = {
-          Times(gate[kWeights], i, x_), Times(gate[kRecurrent], i, hidden_),
+          products_[0][i], products_[1][i],
           gate[kPeephole].present() ? gate[kPeephole].as<int16_t>()[i] * cell[i] : 0};
       int16_t& sum = gates_[index][i];
       if (normalises) {
@@ -171,7 +209,9 @@ class Cell {
       } else {
         double exact = factors[0] * gate[kBias].as<int32_t>()[i];
         for (size_t term = 0; term < 3; ++term) exact += factors[term] * terms[term];
-        sum = Saturate(std::llround(exact));
+        // Halves go away from zero. This is several times quicker than llround.
+        exact = std::clamp<double>(exact, INT16_MIN, INT16_MAX);
+        sum = static_cast<int16_t>(exact + std::copysign(0.5, exact));
       }
     }
     if (normalises && units_ > 0) NormaliseLayer(gates_[index], gate);
@@ -185,35 +225,72 @@ class Cell {
     const Multiplier to_bytes(static_cast<float>(0x1p-30 / scale));
     const std::span<int16_t> shown = gates_[Lstm::kOutput];
     for (int64_t i = 0; i < units_; ++i) {
-      shown[i] = Saturate(to_bytes(Logistic(shown[i]) * Tanh(cell[i], 15 - bits)));
+      shown[i] = Saturate(to_bytes(Logistic(shown[i]) * HyperbolicTangent(cell[i], 15 - bits)));
       if (!projection.present()) continue;
       const int32_t zero = settings_.hidden_zero_point;
       shown[i] = static_cast<int16_t>(std::clamp(shown[i] + zero, INT8_MIN, INT8_MAX) - zero);
     }
     const Multiplier project(
         projection.present() ? projection.type->scale() * scale / output.type->scale() : 1);
+    if (projection.present()) Multiply(projection, shown, products_[0]);
     for (int64_t i = 0; i < output.shape[1]; ++i) {
       const Input& bias = inputs_[kProjectionBias];
-      const int64_t steps =
-          projection.present()
-              ? project(static_cast<int32_t>(WrappingAdd(
-                    Times(projection, i, shown), bias.present() ? bias.as<int32_t>()[i] : 0)))
-              : shown[i];
+      const int64_t steps = projection.present()
+                                ? project(static_cast<int32_t>(WrappingAdd(
+                                      products_[0][i], bias.present() ? bias.as<int32_t>()[i] : 0)))
+                                : shown[i];
       output.as<uint8_t>()[row * output.shape[1] + i] = static_cast<uint8_t>(
           std::clamp<int64_t>(steps + limits.zero_point, limits.min, limits.max));
     }
   }
 
+  const IntegerLstm& op_;
   const IntegerLstm::Settings& settings_;
   Inputs inputs_;
   int64_t units_;
   std::span<int16_t> x_;
   std::span<int16_t> hidden_;
   int16_t* weights_;
+  std::array<int32_t*, 2> products_;
   std::array<std::span<int16_t>, 4> gates_;
 };
 
+Status Unroll(const Emitter& e, const std::shared_ptr<const IntegerLstm>& op) {
+  const Shape shape = e.shape(e.inputs[kX]);
+  NNF_TRY(CheckSequence(shape));
+  NNF_TRY(CheckRank("the hidden state", e.shape(e.inputs[kHidden]), 2));
+  std::vector<TensorId> steps =
+      e.ApplyToParts(Unpack(0, shape[0]), {e.inputs[kX]}, e.type(e.inputs[kX]));
+  std::vector<TensorId> operands = e.inputs;
+  for (TensorId& step : steps) {
+    const TensorId hidden = e.graph.Add({.type = e.type(operands[kHidden])});
+    const TensorId cell = e.graph.Add({.type = e.type(operands[kCell])});
+    operands[kX] = step;
+    e.AddNode(op, operands, {hidden, cell});
+    step = operands[kHidden] = hidden;
+    operands[kCell] = cell;
+  }
+  e.Yield(e.Reshaped(e.Apply(Concat(0), steps, e.output_type()),
+                     {shape[0], shape[1], e.shape(e.inputs[kHidden])[1]}));
+  e.Yield(operands[kHidden], 1);
+  e.Yield(operands[kCell], 2);
+  return {};
+}
+
 }  // namespace
+
+Recurrence IntegerLstm::Run(const Emitter& e, const Lstm& layer, TensorId sequence, TensorId hidden,
+                            TensorId cell) const {
+  const std::vector<TensorType> types = {e.type(hidden), e.type(hidden), e.type(cell)};
+  std::vector<TensorId> results;
+  for (const TensorType& type : types) results.push_back(e.graph.Add({.type = type}));
+  const auto expand = [op = std::make_shared<const IntegerLstm>(*this)](Emitter& inner) {
+    return Unroll(inner, op);
+  };
+  e.AddNode(std::make_shared<Composite>(expand, types), Operands(layer, sequence, hidden, cell),
+            results);
+  return {results[0], results[1], results[2]};
+}
 
 std::vector<TensorId> IntegerLstm::Operands(const Lstm& layer, TensorId x, TensorId hidden,
                                             TensorId cell) {
@@ -223,6 +300,11 @@ std::vector<TensorId> IntegerLstm::Operands(const Lstm& layer, TensorId x, Tenso
                {gate.weights, gate.recurrent, gate.bias, gate.peephole, gate.norm_scale});
   }
   return ids;
+}
+
+bool IntegerLstm::IsMatrix(size_t operand) {
+  return operand < kFirstGate ? operand == kProjection
+                              : (operand - kFirstGate) % kGateSize <= kRecurrent;
 }
 
 Status IntegerLstm::Check(Types inputs, Types outputs) const {
@@ -255,7 +337,7 @@ Status IntegerLstm::Check(Types inputs, Types outputs) const {
     }
   }
   if (inputs[kProjection] != nullptr &&
-      (!(settings.hidden_scale > 0) || !std::in_range<int8_t>(settings.hidden_zero_point))) {
+      (!(settings.hidden_scale > 0) || std::abs(int64_t{settings.hidden_zero_point}) > 128)) {
     return Invalid("the projection's input cannot have the scale {} and the zero point {}",
                    settings.hidden_scale, settings.hidden_zero_point);
   }
@@ -288,7 +370,7 @@ Result<Shapes> IntegerLstm::InferShapes(Inputs inputs) const {
 size_t IntegerLstm::ScratchBytes(Inputs inputs) const { return Cell::ScratchBytes(inputs); }
 
 Status IntegerLstm::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const {
-  Cell cell(settings, inputs, scratch);
+  Cell cell(*this, inputs, scratch);
   for (int64_t row = 0; row < inputs[kX].shape[0]; ++row) cell.Step(row, outputs);
   return {};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "ops/recurrent.h"
 
@@ -30,6 +31,10 @@ struct IntegerLstm final : Op {
 
   explicit IntegerLstm(const Settings& settings) : settings(settings) {}
 
+  // Repeats this step over a sequence [T, N, I].
+  Recurrence Run(const Emitter& e, const Lstm& layer, TensorId sequence, TensorId hidden,
+                 TensorId cell) const;
+
   std::string_view name() const override { return "IntegerLstm"; }
   Status Check(Types inputs, Types outputs) const override;
   Result<Shapes> InferShapes(Inputs inputs) const override;
@@ -37,6 +42,11 @@ struct IntegerLstm final : Op {
   Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const override;
 
   Settings settings;
+  // A device may take the products with the operands that are matrices. The vector is less its zero
+  // point. It and the sums have room for kSlack more entries, which meet zero weights.
+  static bool IsMatrix(size_t operand);
+  static constexpr int64_t kSlack = 16;
+  std::function<void(size_t operand, const int16_t* vector, int32_t* sums)> multiply;
 };
 
 }  // namespace nnferry

@@ -23,6 +23,10 @@ uint32_t ClassOf(const TensorType& type) {
     case DataType::kInt32:
     case DataType::kInt64:
       return quantized ? types::kQuantizedWide : types::kPlainWide;
+    case DataType::kUint32:
+      return types::kPlainNarrow;
+    case DataType::kComplex64:
+      return types::kComplex;
     case DataType::kBool:
       break;
   }
@@ -31,14 +35,15 @@ uint32_t ClassOf(const TensorType& type) {
 
 std::string Describe(uint32_t classes) {
   // In the order of the classes' bits.
-  constexpr std::array<std::string_view, 8> kNames = {"float32",
+  constexpr std::array<std::string_view, 9> kNames = {"float32",
                                                       "float16",
                                                       "quantised int8/uint8",
                                                       "quantised int16",
                                                       "quantised int32/int64",
                                                       "int8/uint8/int16",
                                                       "int32/int64",
-                                                      "bool"};
+                                                      "bool",
+                                                      "complex64"};
   if (classes == types::kIndex) classes = types::kPlainWide;
   std::string text;
   for (size_t bit = 0; bit < kNames.size(); ++bit) {

@@ -16,11 +16,12 @@ inline constexpr uint32_t kFloat16 = 1 << 1;
 inline constexpr uint32_t kQuantizedByte = 1 << 2;
 inline constexpr uint32_t kQuantizedInt16 = 1 << 3;
 inline constexpr uint32_t kQuantizedWide = 1 << 4;
-inline constexpr uint32_t kPlainNarrow = 1 << 5;
+inline constexpr uint32_t kPlainNarrow = 1 << 5;  // And uint32, which is no index.
 inline constexpr uint32_t kPlainWide = 1 << 6;
 inline constexpr uint32_t kBool = 1 << 7;
+inline constexpr uint32_t kComplex = 1 << 8;  // It is moved, but not computed on.
 // Added to a set, it lets the set's quantised types be per channel.
-inline constexpr uint32_t kPerChannel = 1 << 8;
+inline constexpr uint32_t kPerChannel = 1 << 9;
 
 inline constexpr uint32_t kQuantized = kQuantizedByte | kQuantizedInt16;
 inline constexpr uint32_t kPlainInteger = kPlainNarrow | kPlainWide;

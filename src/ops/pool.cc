@@ -25,10 +25,10 @@ Status Pool::Check(Types inputs, Types outputs) const {
   NNF_TRY(CheckSize("the window's width", width, 1));
   NNF_TRY(CheckUndilated(window));
   NNF_TRY(nnferry::Check(clamp));
-  NNF_TRY(CheckType("the image", *inputs[0], types::kFloat32 | types::kQuantizedByte));
+  NNF_TRY(CheckType("the image", *inputs[0], types::kFloat32 | types::kQuantized));
   if (kind == Kind::kMax) NNF_TRY(CheckCopy("the output", *outputs[0], *inputs[0]));
   return CheckType("the output", *outputs[0],
-                   inputs[0]->is_float32() ? types::kFloat32 : types::kQuantizedByte);
+                   inputs[0]->is_float32() ? types::kFloat32 : types::kQuantized);
 }
 
 Result<Shapes> Pool::InferShapes(Inputs inputs) const {

@@ -6,7 +6,7 @@
 
 namespace nnferry {
 
-// Input: image [N, H, W, C], float32 or quantised bytes. Padding takes no part: an average divides
+// Input: image [N, H, W, C], float32 or quantised. Padding takes no part: an average divides
 // by the number of pixels inside the image, and every window holds at least one. There is no
 // dilation. A quantised average is Requantize(sum, MeanMultiplier). A quantised maximum is the
 // greatest stored value, limited to the output Quantizer's range.

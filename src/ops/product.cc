@@ -39,6 +39,28 @@ uint32_t Dot(const uint32_t* a, const uint32_t* b, int64_t count) {
   return std::inner_product(a, a + count, b, uint32_t{0});
 }
 
+int64_t Dot(const int32_t* a, const int32_t* b, int64_t count) {
+  int64_t sum = 0;
+  for (int64_t i = 0; i < count; ++i) sum += int64_t{a[i]} * b[i];
+  return sum;
+}
+
+void LoadWide(const Input& input, Stride at, int32_t zero_point, std::span<int32_t> values) {
+  VisitInteger(input.type->data_type, [&]<typename T>(T) {
+    for (int64_t i = 0; i < std::ssize(values); ++i) {
+      values[i] = static_cast<int32_t>(input.as<T>()[at.From(i).offset]) - zero_point;
+    }
+  });
+}
+
+Status CheckWideTypes(Types inputs, const TensorType& output) {
+  NNF_TRY(CheckType("the filter", *inputs[1], types::kQuantized | types::kPerChannel));
+  if (inputs[2] != nullptr) {
+    NNF_TRY(CheckType("the bias", *inputs[2], types::kIndex | types::kPerChannel));
+  }
+  return CheckType("the output", output, types::kQuantized);
+}
+
 void LoadWords(const Input& input, Stride at, std::span<uint32_t> values) {
   for (int64_t i = 0; i < std::ssize(values); ++i)
     values[i] = input.as<uint32_t>()[at.From(i).offset];
@@ -69,16 +91,38 @@ uint32_t Dot(const int16_t* a, const int16_t* b, int64_t count) {
   return sum;
 }
 
+float LoadDynamicRange(const Input& input, Stride at, std::span<int16_t> values) {
+  const auto real = [&](int64_t i) { return input.as<float>()[at.From(i).offset]; };
+  float least = 0;
+  float greatest = 0;
+  for (int64_t i = 0; i < std::ssize(values); ++i) {
+    least = std::min(least, real(i));
+    greatest = std::max(greatest, real(i));
+  }
+  const DynamicRange range(least, greatest);
+  for (int64_t i = 0; i < std::ssize(values); ++i) {
+    values[i] = static_cast<int16_t>(range.Quantize(real(i)) - range.zero_point);
+  }
+  return range.scale;
+}
+
+int64_t IntegerBias(const Input& bias, int64_t channel) {
+  return bias.present() ? IndexAt(bias, channel) : 0;
+}
+
 Status CheckProductTypes(Types inputs, const TensorType& output) {
   const TensorType& filter = *inputs[1];
   const TensorType* bias = inputs[2];
   constexpr uint32_t kByteFilter = types::kQuantizedByte | types::kPerChannel;
-  NNF_TRY(CheckType("the input", *inputs[0], types::kFloat32 | types::kQuantizedByte));
+  NNF_TRY(CheckType("the input", *inputs[0], types::kFloat32 | types::kQuantized));
   if (inputs[0]->is_float32()) {
     NNF_TRY(CheckType("the filter", filter, types::kFloat32 | kByteFilter));
     if (filter.is_quantized()) NNF_TRY(CheckDynamicRangeFilter(filter));
     if (bias != nullptr) NNF_TRY(CheckType("the bias", *bias, types::kFloat32));
     return CheckType("the output", output, types::kFloat32);
+  }
+  if (!inputs[0]->is_byte() || output.data_type == DataType::kInt16) {
+    return CheckWideTypes(inputs, output);
   }
   NNF_TRY(CheckType("the filter", filter, kByteFilter));
   if (bias != nullptr && bias->data_type != DataType::kInt32) {
@@ -102,16 +146,20 @@ size_t Product::ScratchBytes(const Sizes& sizes) {
          (sizes.channels * sizes.weights + sizes.activations) * sizeof(float);
 }
 
+Product::Form Product::FormOf(const TensorType& input, const TensorType& filter,
+                              const TensorType& output) {
+  if (input.is_float32()) return filter.is_float32() ? Form::kFloat : Form::kDynamicRange;
+  if (!input.is_quantized()) return Form::kWords;
+  return input.is_byte() && output.is_byte() ? Form::kQuantized : Form::kWide;
+}
+
 Product::Product(const Sizes& sizes, Inputs inputs, const Output& output, Clamp clamp,
                  std::span<std::byte> scratch)
     : sizes_(sizes),
       inputs_(inputs),
       output_(output),
       clamp_(clamp),
-      form_(inputs[1].type->is_float32()     ? Form::kFloat
-            : inputs[0].type->is_float32()   ? Form::kDynamicRange
-            : inputs[0].type->is_quantized() ? Form::kQuantized
-                                             : Form::kWords),
+      form_(FormOf(*inputs[0].type, *inputs[1].type, *output.type)),
       sums_(scratch.data()),
       weights_(scratch.data() + sizes.channels * sizeof(double)),
       activations_(static_cast<float*>(weights_) + sizes.channels * sizes.weights) {
@@ -125,6 +173,9 @@ void Product::LoadFilter(Stride at, int64_t channel_step) {
   for (int64_t channel = 0; channel < sizes_.channels; ++channel, at.offset += channel_step) {
     if (form_ == Form::kFloat) {
       Load(filter, at, std::span(static_cast<float*>(weights_) + channel * count, count));
+    } else if (form_ == Form::kWide) {
+      LoadWide(filter, at, filter.type->zero_point(channel),
+               std::span(static_cast<int32_t*>(weights_) + channel * count, count));
     } else if (form_ == Form::kWords) {
       LoadWords(filter, at, std::span(static_cast<uint32_t*>(weights_) + channel * count, count));
     } else {
@@ -143,28 +194,16 @@ void Product::LoadActivations(Stride at) {
     case Form::kQuantized:
       return LoadCentered(input, at, input.type->zero_point(),
                           std::span(static_cast<int16_t*>(activations_), sizes_.activations));
+    case Form::kWide:
+      return LoadWide(input, at, input.type->zero_point(),
+                      std::span(static_cast<int32_t*>(activations_), sizes_.activations));
     case Form::kWords:
       return LoadWords(input, at,
                        std::span(static_cast<uint32_t*>(activations_), sizes_.activations));
     case Form::kDynamicRange:
-      return QuantizeActivations(at);
+      dynamic_scale_ = LoadDynamicRange(
+          input, at, std::span(static_cast<int16_t*>(activations_), sizes_.activations));
   }
-}
-
-void Product::QuantizeActivations(Stride at) {
-  const auto real = [&](int64_t i) { return inputs_[0].as<float>()[at.From(i).offset]; };
-  float least = 0;
-  float greatest = 0;
-  for (int64_t i = 0; i < sizes_.activations; ++i) {
-    least = std::min(least, real(i));
-    greatest = std::max(greatest, real(i));
-  }
-  const DynamicRange range(least, greatest);
-  for (int64_t i = 0; i < sizes_.activations; ++i) {
-    static_cast<int16_t*>(activations_)[i] =
-        static_cast<int16_t>(range.Quantize(real(i)) - range.zero_point);
-  }
-  dynamic_scale_ = range.scale;
 }
 
 template <typename T, typename Sum>
@@ -183,6 +222,7 @@ void Product::AddAs(int64_t first_activation, int64_t first_weight) {
 
 void Product::Add(int64_t first_activation, int64_t first_weight) {
   if (form_ == Form::kFloat) return AddAs<float, double>(first_activation, first_weight);
+  if (form_ == Form::kWide) return AddAs<int32_t, int64_t>(first_activation, first_weight);
   if (form_ == Form::kWords) return AddAs<uint32_t, uint32_t>(first_activation, first_weight);
   AddAs<int16_t, uint32_t>(first_activation, first_weight);
 }
@@ -190,6 +230,8 @@ void Product::Add(int64_t first_activation, int64_t first_weight) {
 void Product::Emit() {
   if (form_ == Form::kWords) {
     std::copy_n(static_cast<uint32_t*>(sums_), sizes_.channels, output_.as<uint32_t>() + emitted_);
+  } else if (form_ == Form::kWide) {
+    EmitWide();
   } else {
     form_ == Form::kQuantized ? EmitBytes() : EmitFloats();
   }
@@ -209,6 +251,20 @@ void Product::EmitFloats() {
     }
     output_.as<float>()[emitted_ + channel] = clamp_(real);
   }
+}
+
+void Product::EmitWide() {
+  const Quantizer quantizer(*output_.type, clamp_);
+  VisitInteger(output_.type->data_type, [&]<typename T>(T) {
+    for (int64_t channel = 0; channel < sizes_.channels; ++channel) {
+      const int64_t sum =
+          WrappingAdd(static_cast<int64_t*>(sums_)[channel], IntegerBias(inputs_[2], channel));
+      const float multiplier = ProductMultiplier(
+          inputs_[0].type->scale(), inputs_[1].type->scale(channel), output_.type->scale());
+      output_.as<T>()[emitted_ + channel] =
+          static_cast<T>(quantizer.Round(static_cast<float>(sum) * multiplier));
+    }
+  });
 }
 
 void Product::EmitBytes() {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The sums of products behind Conv, TransposeConv and MatMul, in the three forms that conv.h lists.
+// The sums of products behind Conv, TransposeConv and MatMul, in the forms that conv.h lists.
 // Each has activations as input 0, a filter as input 1, and an optional bias as input 2.
 
 #include "graph/op.h"
@@ -17,6 +17,11 @@ Status CheckProductChannels(Inputs inputs, int channel_axis);
 // The stored values of quantised bytes, less a zero point, and the sum of two such runs' products.
 void LoadCentered(const Input& input, Stride at, int32_t zero_point, std::span<int16_t> values);
 uint32_t Dot(const int16_t* a, const int16_t* b, int64_t count);
+// Likewise for float32 values, which are quantised by their DynamicRange. Returns its scale.
+float LoadDynamicRange(const Input& input, Stride at, std::span<int16_t> values);
+
+// The bias of a quantised product's channel, which is int32 or int64, or 0 if there is none.
+int64_t IntegerBias(const Input& bias, int64_t channel);
 
 // Works out the output one pixel or row at a time. The operands are first copied to scratch memory,
 // as floats or as integers less their zero points, so that one dense loop serves every type and
@@ -46,21 +51,22 @@ class Product {
   void Emit();
 
  private:
-  enum class Form { kFloat, kQuantized, kDynamicRange, kWords };
+  enum class Form { kFloat, kQuantized, kWide, kDynamicRange, kWords };
 
   template <typename T, typename Sum>
   void AddAs(int64_t first_activation, int64_t first_weight);
-  void QuantizeActivations(Stride at);
+  static Form FormOf(const TensorType& input, const TensorType& filter, const TensorType& output);
   void EmitFloats();
   void EmitBytes();
+  void EmitWide();
 
   Sizes sizes_;
   Inputs inputs_;
   Output output_;
   Clamp clamp_;
   Form form_;
-  // double and float in the float form. Otherwise the sums are uint32_t, which wraps around, and
-  // the operands int16_t, or uint32_t for words.
+  // double and float in the float form, and int64_t and int32_t in the wide one. Otherwise the sums
+  // are uint32_t, which wraps around, and the operands int16_t, or uint32_t for words.
   void* sums_;
   void* weights_;
   void* activations_;

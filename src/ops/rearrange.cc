@@ -101,6 +101,45 @@ Result<TensorId> ExpandMirrorPad(const Emitter& e, bool repeat_edge) {
   return values;
 }
 
+Result<TensorId> ExpandDilate(Emitter& e) {
+  TensorId values = e.inputs[0];
+  Shape shape = e.shape(values);
+  const auto distances = NNF_TRY(ReadList(e, "the distances", e.inputs[1], shape.rank(), 1));
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const int64_t gap = distances[axis] - 1;
+    if (gap == 0 || shape[axis] == 0) continue;
+    values =
+        e.Reshaped(values, {shape.Product(0, axis + 1), 1, shape.Product(axis + 1, shape.rank())});
+    shape[axis] *= distances[axis];
+    NNF_TRY(shape.Validate());
+    values = e.Reshaped(PadAxis(e, values, 3, 1, 0, gap, e.inputs[2]), shape);
+    const Shape strides = shape.Strides();
+    shape[axis] -= gap;
+    values = Walked(e, values, {0, shape, strides});
+  }
+  return values;
+}
+
+Status ExpandSplit(Emitter& e) {
+  const Shape shape = e.shape(e.inputs[0]);
+  const int axis =
+      NNF_TRY(ResolveAxis(NNF_TRY(e.Indices("the axis", e.inputs[2], 1))[0], shape.rank()));
+  auto lengths = NNF_TRY(ReadList(e, "the lengths", e.inputs[1], std::ssize(e.outputs), -1));
+  const int64_t spare = shape[axis] - std::accumulate(lengths.begin(), lengths.end(), int64_t{0});
+  const auto open = std::ranges::find(lengths, -1);
+  if (open != lengths.end()) *open += spare;
+  if ((open == lengths.end() && spare != 0) || std::ranges::min(lengths) < 0) {
+    return Invalid("the lengths do not add up to axis {} of {}", axis, shape);
+  }
+  StridedRead read = Whole(shape);
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    read.shape[axis] = lengths[i];
+    e.AddNode(std::make_shared<Walk>(read), {e.inputs[0]}, {e.outputs[i]});
+    read.offset += lengths[i] * read.strides[axis];
+  }
+  return {};
+}
+
 // An image as [N, H / B, B, W / B, B, rest], and the same axes ordered [B, B, N, H / B, W / B,
 // rest].
 struct Blocks {
@@ -198,6 +237,27 @@ TensorId Reverse(const Emitter& e, TensorId values, TensorId axes) {
 TensorId MirrorPad(const Emitter& e, TensorId values, TensorId amounts, bool repeat_edge) {
   const auto expand = [=](Emitter& inner) { return ExpandMirrorPad(inner, repeat_edge); };
   return Defer(e, {values, amounts}, e.type(values), expand, {1});
+}
+
+TensorId PadAxis(const Emitter& e, TensorId values, int rank, int axis, int64_t before,
+                 int64_t after, TensorId padding) {
+  if (before == 0 && after == 0) return values;
+  std::vector<int64_t> amounts(2 * rank);
+  amounts[2 * axis] = before;
+  amounts[2 * axis + 1] = after;
+  const TensorId list = e.graph.AddConstant({DataType::kInt64}, {rank, 2}, Buffer::CopyOf(amounts));
+  return e.Apply(Pad(), {values, list, padding}, e.type(values));
+}
+
+TensorId Dilate(const Emitter& e, TensorId values, TensorId distances, TensorId padding) {
+  return Defer(e, {values, distances, padding}, e.type(values), ExpandDilate, {1});
+}
+
+void SplitByLengths(const Emitter& e, TensorId values, TensorId lengths, TensorId axis) {
+  std::vector<TensorType> types;
+  for (const TensorId id : e.outputs) types.push_back(e.type(id));
+  e.AddNode(std::make_shared<Composite>(ExpandSplit, types, std::vector<size_t>{1, 2}),
+            {values, lengths, axis}, e.outputs);
 }
 
 TensorId ChannelShuffle(const Emitter& e, TensorId values, int64_t groups, int64_t axis) {

@@ -50,13 +50,10 @@ Recurrence DeferRecurrence(const Emitter& e, const std::vector<TensorId>& operan
 Result<Recurrence> Unroll(const Emitter& e, bool backwards, FunctionRef<TensorId(TensorId)> step) {
   const Shape drive = e.shape(e.inputs[0]);
   const Shape recurrent = e.shape(e.inputs[2]);
-  NNF_TRY(CheckRank("the sequence", drive, 3));
+  NNF_TRY(CheckSequence(drive));
   NNF_TRY(CheckRank("the recurrent weights", recurrent, 2));
   NNF_TRY(CheckShape(e, "the recurrent weights", e.inputs[2], {drive[2], recurrent[1]}));
   NNF_TRY(CheckShape(e, "the hidden state", e.inputs[1], {drive[1], recurrent[1]}));
-  if (drive[0] < 1 || drive[0] > kMaxTimeSteps) {
-    return Unsupported("the sequence has {} steps, not 1 to {}", drive[0], kMaxTimeSteps);
-  }
   std::vector<TensorId> steps = e.ApplyToParts(Unpack(0, drive[0]), {e.inputs[0]}, {});
   TensorId hidden = e.inputs[1];
   for (int64_t i = 0; i < drive[0]; ++i) {
@@ -67,15 +64,34 @@ Result<Recurrence> Unroll(const Emitter& e, bool backwards, FunctionRef<TensorId
   return Recurrence{e.Reshaped(joined, {drive[0], drive[1], recurrent[1]}), hidden};
 }
 
+// Quantised matrices with a scale each, stacked, have a scale for each row.
+Quantization RowScales(const Emitter& e, const std::vector<TensorId>& matrices) {
+  Quantization rows;
+  for (const TensorId id : matrices) {
+    const TensorType type = e.type(id);
+    rows.scales.insert(rows.scales.end(), e.shape(id)[0], type.scale());
+    rows.zero_points.insert(rows.zero_points.end(), e.shape(id)[0], type.zero_point());
+  }
+  return rows;
+}
+
 // The gates' tensors of one kind, one after another. Stacking refuses unequal shapes.
 TensorId Stack(const Emitter& e, std::span<const Lstm::Gate> gates, TensorId Lstm::Gate::*member) {
   std::vector<TensorId> parts;
-  for (const Lstm::Gate& gate : gates) {
-    parts.push_back(e.Apply(ExpandDims(), {gate.*member, e.Ints({0})}, {}));
+  for (const Lstm::Gate& gate : gates) parts.push_back(gate.*member);
+  const bool keeps_bytes = std::ranges::all_of(parts, [&](TensorId id) {
+    return e[id].is_constant() && e[id].type.is_quantized_byte() && e.shape(id).rank() == 2 &&
+           e.shape(id).elements() > 0;
+  });
+  const Quantization rows = keeps_bytes ? RowScales(e, parts) : Quantization();
+  const TensorType type = keeps_bytes ? e.type(parts[0]) : TensorType();
+  for (TensorId& id : parts) {
+    id = e.Apply(ExpandDims(), {keeps_bytes ? id : e.Converted(id), e.Ints({0})}, type);
   }
-  const TensorId stack = e.Apply(Concat(0), parts, {});
-  return member == &Lstm::Gate::bias ? e.Reshaped(stack, {-1})
-                                     : e.Apply(Flatten(), {stack, parts[0]}, {});
+  const TensorId stack = e.Apply(Concat(0), parts, type);
+  return member == &Lstm::Gate::bias
+             ? e.Reshaped(stack, {-1})
+             : e.Apply(Flatten(), {stack, parts[0]}, {type.data_type, rows});
 }
 
 // The tensors that an LSTM's steps read, after the drive, the hidden state and its weights.
@@ -163,6 +179,12 @@ Result<Recurrence> ExpandSvdf(const Emitter& e, int64_t rank, const Activation& 
 }
 
 }  // namespace
+
+Status CheckSequence(const Shape& shape) {
+  NNF_TRY(CheckRank("the sequence", shape, 3));
+  if (shape[0] >= 1 && shape[0] <= kMaxTimeSteps) return {};
+  return Unsupported("the sequence has {} steps, not 1 to {}", shape[0], kMaxTimeSteps);
+}
 
 Recurrence Rnn::Run(const Emitter& e, TensorId sequence, TensorId hidden) const {
   const auto expand = [rnn = *this](const Emitter& inner) {

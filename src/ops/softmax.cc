@@ -1,5 +1,6 @@
 #include "ops/softmax.h"
 
+#include "ops/elements.h"
 #include "ops/operands.h"
 
 namespace nnferry {
@@ -24,9 +25,9 @@ Status Softmax::Check(Types inputs, Types outputs) const {
   NNF_TRY(CheckArity(inputs, outputs, {}));
   if (!std::isfinite(beta) || beta < 0)
     return Invalid("beta is {}, not a finite number from 0 up", beta);
-  NNF_TRY(CheckType("the input", *inputs[0], types::kFloat32 | types::kQuantizedByte));
+  NNF_TRY(CheckType("the input", *inputs[0], types::kFloat32 | types::kQuantized));
   return CheckType("the output", *outputs[0],
-                   inputs[0]->is_float32() ? types::kFloat32 : types::kQuantizedByte);
+                   inputs[0]->is_float32() ? types::kFloat32 : types::kQuantized);
 }
 
 Result<Shapes> Softmax::InferShapes(Inputs inputs) const {
@@ -34,19 +35,23 @@ Result<Shapes> Softmax::InferShapes(Inputs inputs) const {
   return Shapes{inputs[0].shape};
 }
 
-Status Softmax::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> /*scratch*/) const {
+size_t Softmax::ScratchBytes(Inputs inputs) const { return inputs[0].shape.back() * sizeof(float); }
+
+Status Softmax::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const {
   const Input& input = inputs[0];
   if (input.shape.elements() == 0) return {};
   const int64_t columns = input.shape.back();
   const int64_t rows = input.shape.elements() / columns;
-  if (input.type->is_quantized()) {
+  if (input.type->is_byte() && outputs[0].type->is_byte()) {
     QuantizedSoftmax(beta, *input.type, *outputs[0].type)
         .Run(input.data, outputs[0].data, rows, columns);
     return {};
   }
+  const std::span values(reinterpret_cast<float*>(scratch.data()), columns);
   for (int64_t row = 0; row < rows; ++row) {
-    SoftmaxRow(beta, input.as<float>() + row * columns, outputs[0].as<float>() + row * columns,
-               columns);
+    Load(input, {row * columns}, values);
+    SoftmaxRow(beta, values.data(), values.data(), columns);
+    Store(values, outputs[0], row * columns);
   }
   return {};
 }

@@ -7,13 +7,14 @@
 
 namespace nnferry {
 
-// softmax(beta * x) along the last axis, in float32 or quantised bytes.
+// softmax(beta * x) along the last axis, in float32 or quantised. 16 bits are computed in float32.
 struct Softmax final : Op {
   explicit Softmax(float beta) : beta(beta) {}
 
   std::string_view name() const override;
   Status Check(Types inputs, Types outputs) const override;
   Result<Shapes> InferShapes(Inputs inputs) const override;
+  size_t ScratchBytes(Inputs inputs) const override;
   Status Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const override;
 
   float beta;

@@ -50,7 +50,7 @@ size_t TopK::ScratchBytes(Inputs inputs) const { return inputs[0].shape.back() *
 Status TopK::Evaluate(Inputs inputs, Outputs outputs, std::span<std::byte> scratch) const {
   const std::span order(reinterpret_cast<int64_t*>(scratch.data()), inputs[0].shape.back());
   const auto select = [&]<typename T>(T) { Select<T>(later_first, inputs[0], outputs, order); };
-  inputs[0].type->is_float32() ? select(float{}) : VisitInteger(inputs[0].type->data_type, select);
+  VisitNumber(inputs[0].type->data_type, select);
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/blockwise_mat_mul.h"
 #include "ops/mat_mul.h"
 #include "ops/transpose_conv.h"
 
@@ -24,6 +25,8 @@ Work WorkOf(const Graph& graph, const Node& node) {
     set_products(outputs[0].shape, inputs[1].shape.Product(1, 4));
   } else if (node.As<TransposeConv>() != nullptr) {
     set_products(inputs[0].shape, inputs[1].shape.Product(0, 3));
+  } else if (node.As<BlockwiseMatMul>() != nullptr) {
+    set_products(outputs[0].shape, inputs[1].shape[1]);
   } else if (const auto* mat_mul = node.As<MatMul>()) {
     const Shape& a = inputs[0].shape;
     set_products(outputs[0].shape, a[a.rank() - (mat_mul->transpose_a ? 2 : 1)]);

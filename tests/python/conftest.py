@@ -103,7 +103,7 @@ def check(with_delegate, run_file, build_dir, nnrt_library, capfd):
             assert_agree(outputs, expected, tolerance, f"the delegate on {device}")
             from_file = run_file(content, case.inputs, device)
             assert_agree(from_file, outputs, EXACT, f"the file against the delegate, on {device}")
-            integers[device] = [output for output in outputs if output.dtype.kind != "f"]
+            integers[device] = [output for output in outputs if output.dtype.kind not in "fc"]
         assert_agree(integers["cpu"], integers["reference"], EXACT, "cpu against reference")
         # Whatever can be put in NNAPI's terms goes through our own library, as a vendor's.
         library = str(build_dir / "lib" / "libneuralnetworks.so")

@@ -6,6 +6,7 @@
 
 #include "devices/cpu/chain.h"
 #include "devices/cpu/control_flow_step.h"
+#include "devices/cpu/integer_steps.h"
 #include "devices/cpu/lowering.h"
 #include "devices/cpu/mat_mul_step.h"
 #include "devices/cpu/movement_steps.h"
@@ -88,9 +89,10 @@ class Scheduler {
         entry.layer = make(context_, node);
         if (entry.layer) return;
       }
-      entry.step = MakeMatMulStep(context_, node);
-      if (!entry.step) entry.step = MakePadStep(context_, node);
-      if (!entry.step) entry.step = MakeControlFlowStep(context_, node);
+      for (auto* make : {MakeMatMulStep, MakePadStep, MakeControlFlowStep, MakeWideProductStep,
+                         MakeNibbleStep, MakeIntegerLstmStep}) {
+        if (!entry.step) entry.step = make(context_, node);
+      }
     }
     if (!entry.step) entry.step = MakeEvaluationStep(context_.graph, node);
   }

@@ -259,17 +259,11 @@ class ConvLayer final : public WindowLayer {
 // A product with one constant matrix is a convolution over images of one pixel.
 std::unique_ptr<Layer> MakeFullyConnected(const Context& context, const Node& node,
                                           const MatMul& op) {
-  const Tensor& matrix = context.graph[node.inputs[1]];
+  const std::optional<Weights> weights = MatrixOf(context, node, op);
+  if (!weights) return nullptr;
   const int64_t depth = context.shape(node.inputs[0]).back();
-  const int64_t columns = context.shape(node.outputs[0]).back();
-  if (op.transpose_a || !matrix.is_constant() || matrix.shape->elements() != depth * columns ||
-      (node.inputs[2] != kNoTensor && !context.graph[node.inputs[2]].is_constant())) {
-    return nullptr;
-  }
-  const Weights weights = op.transpose_b ? Weights{matrix.data.data(), depth, 1}
-                                         : Weights{matrix.data.data(), 1, columns};
   return std::make_unique<ConvLayer>(context, node, ConvGeometry{.input_channels = depth}, op.clamp,
-                                     weights);
+                                     *weights);
 }
 
 }  // namespace

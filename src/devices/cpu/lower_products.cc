@@ -119,7 +119,9 @@ void SplitIntoPhases(Rewriter& rewriter, Node& node, const TransposeConv& op,
   Graph& graph = rewriter.graph();
   const TensorId bias = node.inputs[2];
   if (!graph[node.inputs[1]].is_constant() || (bias != kNoTensor && !graph[bias].is_constant()) ||
-      graph[node.inputs[0]].byte_size() == 0) {
+      graph[node.inputs[0]].byte_size() == 0 ||
+      // PhaseFilter pads with one byte of a zero point.
+      graph[node.inputs[1]].type.element_size() == 2) {
     return;
   }
   const ConvGeometry geometry = op.Geometry(graph.InputsOf(node)).value();

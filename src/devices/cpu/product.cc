@@ -53,6 +53,18 @@ bool AbsorbIntoEpilogue(const Context& context, const Node& node, bool allow_res
   return true;
 }
 
+std::optional<Weights> MatrixOf(const Context& context, const Node& node, const MatMul& op) {
+  const Tensor& matrix = context.graph[node.inputs[1]];
+  const int64_t depth = context.shape(node.inputs[0]).back();
+  const int64_t columns = context.shape(node.outputs[0]).back();
+  if (op.transpose_a || !matrix.is_constant() || matrix.shape->elements() != depth * columns ||
+      (node.inputs[2] != kNoTensor && !context.graph[node.inputs[2]].is_constant())) {
+    return std::nullopt;
+  }
+  return op.transpose_b ? Weights{matrix.data.data(), depth, 1}
+                        : Weights{matrix.data.data(), 1, columns};
+}
+
 Product::Product(const Context& context, const Node& node, int64_t columns, int64_t segments,
                  int64_t length)
     : kernels_(context.kernels),

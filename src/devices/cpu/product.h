@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "devices/cpu/layer.h"
+#include "ops/mat_mul.h"
 
 namespace nnferry::cpu {
 
@@ -25,6 +26,9 @@ struct Weights {
   int64_t column_stride;
   int64_t depth_stride;
 };
+
+// The second operand of a MatMul, if it is one constant matrix and the bias is constant too.
+std::optional<Weights> MatrixOf(const Context& context, const Node& node, const MatMul& op);
 
 // Lays out the right-hand side of a matrix product as GemmArgs describes. Packing allocates
 // nothing, so it serves operands that are computed at run time too.

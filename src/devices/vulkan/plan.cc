@@ -34,7 +34,23 @@ Status LowerAnyOf(Lowering& lowering, const Node& node) {
   return Unsupported("there is no shader for {}", node.op->name());
 }
 
+// Their shaders sum bytes in 32 bits.
+Status CheckNotWide(const Lowering& lowering, const Node& node) {
+  if (node.As<Conv>() == nullptr && node.As<TransposeConv>() == nullptr &&
+      node.As<MatMul>() == nullptr && node.As<Pool>() == nullptr && node.As<Softmax>() == nullptr) {
+    return {};
+  }
+  for (const TensorId id : {node.inputs[0], node.outputs[0]}) {
+    const TensorType& type = lowering.type(id);
+    if (type.is_quantized() && !type.is_byte()) {
+      return Unsupported("there is no shader for {} on {}", node.op->name(), type.ToString());
+    }
+  }
+  return {};
+}
+
 Status LowerNode(Lowering& lowering, const Node& node) {
+  NNF_TRY(CheckNotWide(lowering, node));
   NNF_TRY(lowering.Begin(node));
   return LowerAnyOf<Conv, Binary, Unary, Reshaping, MatMul, Lookup, Convert, Walk, Concat, Pool,
                     Reduce, Softmax, LayerNorm, Pad, Resize, TransposeConv, ArgReduce, Cast,

@@ -4,7 +4,7 @@
 #include "ops/integer_lstm.h"
 #include "ops/rearrange.h"
 #include "ops/recurrent.h"
-#include "ops/reshape.h"
+#include "ops/sequence.h"
 #include "ops/slice.h"
 
 namespace nnferry::nnapi {
@@ -28,48 +28,15 @@ Result<Clamp> ReadClip(Builder& b) {
   return limit == 0 ? Clamp{} : Clamp{-limit, limit};
 }
 
-// To time-major order, or back.
-TensorId Reorder(const Builder& b, TensorId sequence, bool time_major) {
-  return time_major ? sequence : b.Transposed(sequence, {1, 0, 2});
-}
-
-TensorId AsSequence(const Builder& b, TensorId step) {
-  return b.Apply(ExpandDims(), {step, b.Ints({0})}, {});
-}
-
-TensorId Beside(const Builder& b, TensorId left, TensorId right) {
-  return b.Apply(Concat(-1), {left, right}, {});
-}
-
 // States at the end of the list need not have outputs.
 Status YieldAll(const Builder& b, const std::vector<TensorId>& results) {
   for (size_t i = 0; i < b.outputs.size(); ++i) b.Yield(results[i], i);
   return {};
 }
 
-// The sequences that the two directions read. An auxiliary one with weights extends both inputs,
-// and one without takes the place of the backward input.
-Result<std::array<TensorId, 2>> LinkInputs(const Builder& b, TensorId main, TensorId auxiliary,
-                                           bool has_weights, bool time_major) {
-  if (has_weights && auxiliary == kNoTensor)
-    return Invalid("there are auxiliary weights, but no auxiliary input");
-  const TensorId forward = Reorder(b, has_weights ? Beside(b, main, auxiliary) : main, time_major);
-  return std::array{
-      forward, has_weights || auxiliary == kNoTensor ? forward : Reorder(b, auxiliary, time_major)};
-}
-
-Status Extend(const Builder& b, TensorId& weights, TensorId auxiliary, bool expected) {
-  if (weights == kNoTensor) return {};
-  if ((auxiliary != kNoTensor) != expected) return Invalid("only some auxiliary weights are given");
-  if (expected) weights = Beside(b, weights, auxiliary);
-  return {};
-}
-
 Status YieldBoth(const Builder& b, const std::array<Recurrence, 2>& runs, bool merge,
                  bool time_major) {
-  std::vector<TensorId> results = {runs[0].outputs, runs[1].outputs};
-  if (merge) results = {Beside(b, results[0], results[1])};
-  for (TensorId& sequence : results) sequence = Reorder(b, sequence, time_major);
+  std::vector<TensorId> results = OutputsOfBoth(b, runs, merge, time_major);
   const size_t sequences = results.size();
   for (const Recurrence& run : runs) {
     results.push_back(run.hidden);

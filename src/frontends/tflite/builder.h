@@ -5,8 +5,8 @@
 
 namespace nnferry::tflite {
 
-// What the lowering of one operator works with. It has as many inputs as the rule allows, and at
-// least one output.
+// What the lowering of one operator works with. Unless it imports its own operands, it has as many
+// inputs as the rule allows, and at least one output.
 struct Builder : Emitter {
   Lowering& lowering;
   const SourceOperator& source;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "frontends/tflite/operators.h"
+#include "ops/random.h"
 #include "passes/specialise.h"
 #include "runtime/partitioner.h"
 
@@ -11,15 +13,25 @@ namespace nnferry::tflite {
 Result<std::vector<int32_t>> Claims::Choose(const Options& options) {
   std::vector<Candidate> candidates;
   const std::vector<int32_t> plan = NNF_TRY(source_.ExecutionPlan());
+  readers_.resize(source_.tensor_count());
   for (const int32_t index : plan) {
-    Candidate candidate{.index = index, .op = NNF_TRY(source_.GetOperator(index))};
-    const Status status = Lower(candidate);
-    if (!status && options.require_full_delegation) {
+    candidates.push_back({.index = index, .op = NNF_TRY(source_.GetOperator(index))});
+    const std::span<const int32_t> inputs = candidates.back().op.inputs;
+    for (const int32_t input : std::unordered_set(inputs.begin(), inputs.end())) {
+      if (input != kNoTensor) ++readers_[input];
+    }
+  }
+  for (Candidate& candidate : candidates) {
+    const OperatorRule* rule = FindRule(candidate.op);
+    const bool is_control = rule != nullptr && rule->trait == OperatorRule::Trait::kControl;
+    const Status status = is_control ? Unsupported("{}: it runs subgraphs and variables itself",
+                                                   LabelOf(candidate.index, candidate.op))
+                                     : Lower(candidate);
+    if (!status && !is_control && options.require_full_delegation) {
       return Within("require_full_delegation", status.error());
     }
     if (!status && options.log_placement) LogPlacement("LiteRT keeps " + status.error().message);
     candidate.taken = status.has_value();
-    candidates.push_back(candidate);
   }
   LeaveSharedConstantsToHost(candidates);
 
@@ -83,7 +95,19 @@ double Claims::ValueOf(const TfLiteDelegateParams& partition) {
   return value;
 }
 
+// The host would not keep the users of one stateful tensor in order across partitions.
+Status Claims::CheckOwnsState(const Candidate& candidate) {
+  for (const int32_t index : candidate.op.inputs) {
+    if (index != kNoTensor && readers_[index] > 1 && source_.IsStateful(index)) {
+      return Unsupported("{}: it shares stateful tensor {} with another node",
+                         LabelOf(candidate.index, candidate.op), index);
+    }
+  }
+  return {};
+}
+
 Status Claims::Lower(Candidate& candidate) {
+  NNF_TRY(CheckOwnsState(candidate));
   const Graph& graph = lowering_.graph();
   const size_t first = graph.nodes.size();
   const Status status = lowering_.Lower(candidate.index);
@@ -92,10 +116,11 @@ Status Claims::Lower(Candidate& candidate) {
   NNF_TRY(status);
 
   std::unordered_set<TensorId> read;
+  candidate.fixed = true;
   for (size_t i = first; i < graph.nodes.size(); ++i) {
     read.insert(graph.nodes[i].inputs.begin(), graph.nodes[i].inputs.end());
+    if (graph.nodes[i].As<Random>() != nullptr) candidate.fixed = false;
   }
-  candidate.fixed = true;
   for (const int32_t index : candidate.op.inputs) {
     const TensorId id = index == kNoTensor ? kNoTensor : NNF_TRY(lowering_.Import(index));
     if (IsFixed(id)) continue;
@@ -151,6 +176,16 @@ std::vector<size_t> Claims::NodesBetween(std::span<const TensorId> inputs,
   return nodes;
 }
 
+// The host has no tensor for a random stream's place, so it becomes a variable of the partition.
+void Claims::AddStreams(std::span<const size_t> nodes, Boundary& boundary) const {
+  for (const size_t index : nodes) {
+    const Node& node = lowering_.graph().nodes[index];
+    if (node.As<Random>() == nullptr) continue;
+    boundary.inputs.push_back(node.inputs[1]);
+    boundary.outputs.push_back(node.outputs[1]);
+  }
+}
+
 Result<Partition> Claims::Cut(std::span<const int32_t> inputs, std::span<const int32_t> outputs) {
   Partition partition;
   std::vector<TensorId> input_ids;
@@ -167,9 +202,22 @@ Result<Partition> Claims::Cut(std::span<const int32_t> inputs, std::span<const i
     partition.outputs.push_back(index);
     output_ids.push_back(id);
   }
+  for (const int32_t index : partition.inputs) {
+    const TensorId latest = NNF_TRY(lowering_.Latest(index));
+    if (latest == NNF_TRY(lowering_.Import(index))) continue;
+    partition.states.push_back(index);
+    output_ids.push_back(latest);
+  }
 
-  partition.graph =
-      ExtractGraph(lowering_.graph(), NodesBetween(input_ids, output_ids), {input_ids, output_ids});
+  const std::vector<size_t> nodes = NodesBetween(input_ids, output_ids);
+  Boundary boundary{input_ids, output_ids};
+  AddStreams(nodes, boundary);
+  Graph& graph = partition.graph = ExtractGraph(lowering_.graph(), nodes, boundary);
+  for (; graph.inputs.size() > input_ids.size();
+       graph.inputs.pop_back(), graph.outputs.pop_back()) {
+    graph[graph.inputs.back()].shape = Shape();
+    graph.variables.push_back({graph.inputs.back(), graph.outputs.back()});
+  }
   return partition;
 }
 

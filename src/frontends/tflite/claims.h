@@ -6,6 +6,7 @@
 
 #include "frontends/tflite/host_source.h"
 #include "frontends/tflite/lowering.h"
+#include "runtime/dataflow.h"
 #include "runtime/options.h"
 
 namespace nnferry::tflite {
@@ -15,6 +16,8 @@ struct Partition {
   Graph graph;
   std::vector<int32_t> inputs;
   std::vector<int32_t> outputs;
+  // Stateful tensors among the inputs, whose new values are the graph's last outputs.
+  std::vector<int32_t> states;
 };
 
 // Lowers the host's subgraph once, decides which nodes the delegate takes, and cuts out the
@@ -26,7 +29,8 @@ class Claims {
  public:
   explicit Claims(HostSource& source) : source_(source), lowering_(source) {}
 
-  // The nodes to take. With require_full_delegation, a node that cannot be taken is an error.
+  // The nodes to take. With require_full_delegation, a node that cannot be taken is an error,
+  // unless it is control flow or uses a resource variable.
   Result<std::vector<int32_t>> Choose(const Options& options);
 
   // The partition between these tensors of the host's.
@@ -42,6 +46,8 @@ class Claims {
   static constexpr size_t kNoNode = SIZE_MAX;
 
   Status Lower(Candidate& candidate);
+  Status CheckOwnsState(const Candidate& candidate);
+  void AddStreams(std::span<const size_t> nodes, Boundary& boundary) const;
   void LeaveSharedConstantsToHost(std::vector<Candidate>& candidates) const;
   Status KeepWithinLimits(std::vector<Candidate>& candidates, const Options& options);
   double ValueOf(const TfLiteDelegateParams& partition);
@@ -55,6 +61,7 @@ class Claims {
   Lowering lowering_;
   std::vector<size_t> writers_;  // By TensorId: the index of its node.
   std::vector<bool> fixed_;      // By TensorId.
+  std::vector<int> readers_;     // By the host's index: how many nodes read it.
   std::vector<bool> returned_;   // By the host's index: whether the host's caller reads it.
 };
 

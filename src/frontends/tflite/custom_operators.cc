@@ -2,8 +2,11 @@
 
 #include <flatbuffers/flexbuffers.h>
 
+#include "frontends/tflite/host_source.h"
+#include "frontends/tflite/rules.h"
 #include "ops/detection.h"
 #include "ops/transpose_conv.h"
+#include "ops/unpool.h"
 
 namespace nnferry::tflite {
 namespace {
@@ -63,6 +66,19 @@ Status CheckUsualLength(const Builder& builder, const WindowAxis& window, int ax
   return {};
 }
 
+// MediaPipe's options are the bytes of one of the host's structs, which has at least these members.
+Result<std::unique_ptr<OptionReader>> StructOf(const Builder& builder, size_t members) {
+  const std::span<const std::byte> bytes = builder.source.custom_options;
+  if (bytes.size() < members * sizeof(int32_t)) {
+    return Invalid("its options have {} bytes", bytes.size());
+  }
+  return ReadStruct(bytes.data());
+}
+
+Result<Pool> MaxPoolOf(const Builder& builder) {
+  return ReadPool(*NNF_TRY(StructOf(builder, 6)), Pool::Kind::kMax);
+}
+
 }  // namespace
 
 Status LowerDetection(Builder& builder) {
@@ -84,27 +100,21 @@ Status LowerDetection(Builder& builder) {
 }
 
 Status LowerTransposeConvBias(Builder& builder) {
-  // The options are the bytes of a C struct, with the padding in the host's numbering.
-  constexpr int32_t kSame = 1;
-  constexpr int32_t kValid = 2;
-  struct {
-    int32_t padding;
-    int32_t stride_x;
-    int32_t stride_y;
-  } options{};
-  const std::span<const std::byte> bytes = builder.source.custom_options;
-  if (bytes.size() < sizeof(options)) return Invalid("its options have {} bytes", bytes.size());
-  std::memcpy(&options, bytes.data(), sizeof(options));
-  if (options.padding != kSame && options.padding != kValid) {
-    return Invalid("padding {} is not valid", options.padding);
-  }
-
-  const Window window{.y = {.stride = options.stride_y, .pad_same = options.padding == kSame},
-                      .x = {.stride = options.stride_x, .pad_same = options.padding == kSame}};
+  const Window window = NNF_TRY(ReadPaddingAndStrides(*NNF_TRY(StructOf(builder, 3))));
   NNF_TRY(CheckUsualLength(builder, window.y, 1));
   NNF_TRY(CheckUsualLength(builder, window.x, 2));
   const auto& in = builder.inputs;
   return builder.Finish(TransposeConv(window), {in[0], in[1], in[2], kNoTensor});
+}
+
+Status LowerPoolWithPlaces(Builder& builder) {
+  const Pool pool = NNF_TRY(MaxPoolOf(builder));
+  return Give(builder, std::array{builder.Apply(pool, builder.inputs, {}),
+                                  builder.Apply(LocateMaxima(pool), builder.inputs, {})});
+}
+
+Status LowerUnpool(Builder& builder) {
+  return builder.Finish(Unpool(NNF_TRY(MaxPoolOf(builder))), builder.inputs);
 }
 
 }  // namespace nnferry::tflite

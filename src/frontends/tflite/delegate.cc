@@ -59,7 +59,7 @@ Status MakeKernel(const Delegate& delegate, const Options& options, Claims& clai
   Partition partition = NNF_TRY(claims.Cut(SpanOf(node.inputs), SpanOf(node.outputs)));
   auto compilation =
       NNF_TRY(Compilation::Create(std::move(partition.graph), delegate.devices, options));
-  slot->emplace(std::move(compilation), partition.inputs, partition.outputs);
+  slot->emplace(std::move(compilation), partition.inputs, partition.outputs, partition.states);
   return {};
 }
 

@@ -1,72 +1,70 @@
 #include "frontends/tflite/file_source.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "format_generated.h"
+#include "frontends/files/flat_buffer.h"
 
 namespace nnferry::tflite {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "the file's numbers are read in place");
-
 constexpr uint32_t kFormatVersion = 3;
-
-template <typename T>
-using Tables = flatbuffers::Vector<flatbuffers::Offset<T>>;
-
-template <typename T>
-size_t CountOf(const flatbuffers::Vector<T>* list) {
-  return list == nullptr ? 0 : list->size();
-}
-
-template <typename T>
-std::span<const T> SpanOf(const flatbuffers::Vector<T>* list) {
-  return {list == nullptr ? nullptr : list->data(), CountOf(list)};
-}
-
-std::string_view TextOf(const flatbuffers::String* text) {
-  return text == nullptr ? std::string_view() : std::string_view(text->c_str(), text->size());
-}
-
-template <typename T>
-Result<const T*> Entry(const Tables<T>* tables, int64_t index, std::string_view what) {
-  if (index < 0 || std::cmp_greater_equal(index, CountOf(tables))) {
-    return Invalid("there is no {} {}", what, index);
-  }
-  return tables->Get(index);
-}
-
-// A FlatBuffer is below 2 GiB. What follows it in a larger file is reached by checked offsets.
-flatbuffers::Verifier VerifierOf(const Buffer& file) {
-  return {reinterpret_cast<const uint8_t*>(file.data()),
-          std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)};
-}
 
 Failure Damaged() { return Invalid("the .tflite file is truncated or damaged"); }
 
+// Any number of tables can point at one long list, or call one subgraph. Counting the entries that
+// we take keeps time and memory in proportion to the file.
+class Budget {
+ public:
+  explicit Budget(size_t file_size) : file_size_(file_size) {}
+
+  Status Spend(size_t entries) {
+    constexpr size_t kEntriesPerByte = 16;
+    spent_ += entries;
+    if (spent_ / kEntriesPerByte > file_size_) return Invalid("the file's lists overlap");
+    return {};
+  }
+
+ private:
+  size_t file_size_;
+  size_t spent_ = 0;
+};
+
 class FileOptions final : public OptionReader {
  public:
-  FileOptions(const Buffer& file, const format::Options* table)
-      : verifier_(VerifierOf(file)), table_(reinterpret_cast<const flatbuffers::Table*>(table)) {}
+  FileOptions(const Buffer& file, const format::Options* table, Budget& budget)
+      : budget_(budget),
+        verifier_(VerifierOf(file)),
+        table_(reinterpret_cast<const flatbuffers::Table*>(table)) {}
 
   Result<int32_t> Int(int32_t default_value) override { return Scalar<int32_t>(default_value); }
   Result<float> Float() override { return Scalar<float>(0); }
-  Result<bool> Bool() override { return NNF_TRY(Scalar<uint8_t>(0)) != 0; }
+  Result<bool> Bool(bool default_value) override {
+    return NNF_TRY(Scalar<uint8_t>(default_value ? 1 : 0)) != 0;
+  }
   Result<int32_t> Enum() override { return NNF_TRY(Scalar<uint8_t>(0)); }
   Result<int32_t> Padding() override { return Enum(); }
   void SkipRetired(int count) override { next_ += count; }
 
+  bool is_file() const override { return true; }
+
+  Result<int32_t> Long() override { return static_cast<int32_t>(NNF_TRY(Scalar<int64_t>(0))); }
+
+  Result<std::string> Text() override {
+    const std::span<const uint8_t> bytes = NNF_TRY(List<uint8_t>());
+    return std::string(bytes.begin(), bytes.end());
+  }
+
+  Result<std::vector<float>> FloatList() override {
+    const std::span<const float> values = NNF_TRY(List<float>());
+    return std::vector(values.begin(), values.end());
+  }
+
   Result<std::vector<int32_t>> IntList() override {
-    const flatbuffers::voffset_t field = NextField();
-    if (table_ == nullptr) return {};
-    if (!table_->VerifyOffset(verifier_, field)) return Damaged();
-    const auto* list = table_->GetPointer<const flatbuffers::Vector<int32_t>*>(field);
-    if (!verifier_.VerifyVector(list)) return Damaged();
-    const std::span<const int32_t> values = SpanOf(list);
+    const std::span<const int32_t> values = NNF_TRY(List<int32_t>());
     if (values.size() > kMaxRank) {
       return Unsupported("{} axes are above the limit of {}", values.size(), kMaxRank);
     }
@@ -84,6 +82,18 @@ class FileOptions final : public OptionReader {
     return table_->GetField<T>(field, default_value);
   }
 
+  template <typename T>
+  Result<std::span<const T>> List() {
+    const flatbuffers::voffset_t field = NextField();
+    if (table_ == nullptr) return {};
+    if (!table_->VerifyOffset(verifier_, field)) return Damaged();
+    const auto* list = table_->GetPointer<const flatbuffers::Vector<T>*>(field);
+    if (!verifier_.VerifyVector(list)) return Damaged();
+    NNF_TRY(budget_.Spend(CountOf(list)));
+    return SpanOf(list);
+  }
+
+  Budget& budget_;
   flatbuffers::Verifier verifier_;
   const flatbuffers::Table* table_;
   int next_ = 0;
@@ -91,8 +101,35 @@ class FileOptions final : public OptionReader {
 
 class FileSource final : public Source {
  public:
-  FileSource(Buffer file, const format::Model& model, const format::Subgraph& subgraph)
-      : file_(std::move(file)), model_(model), subgraph_(subgraph) {}
+  FileSource(Buffer file, const format::Model& model, const format::Subgraph& subgraph,
+             std::shared_ptr<Budget> budget)
+      : file_(std::move(file)), model_(model), subgraph_(subgraph), budget_(std::move(budget)) {}
+
+  static Result<SourceSubgraph> Open(const Buffer& file, const format::Model& model, int64_t index,
+                                     const std::shared_ptr<Budget>& budget) {
+    const format::Subgraph& subgraph = *NNF_TRY(Entry(model.subgraphs(), index, "subgraph"));
+    NNF_TRY(budget->Spend(1 + CountOf(subgraph.tensors()) + CountOf(subgraph.operators()) +
+                          CountOf(subgraph.inputs()) + CountOf(subgraph.outputs())));
+    auto source = std::make_unique<FileSource>(file, model, subgraph, budget);
+    const Buffer metadata = index == 0 ? source->Metadata("TFLITE_METADATA") : Buffer();
+    return SourceSubgraph{.source = std::move(source),
+                          .operator_count = static_cast<int32_t>(CountOf(subgraph.operators())),
+                          .inputs = SpanOf(subgraph.inputs()),
+                          .outputs = SpanOf(subgraph.outputs()),
+                          .metadata = metadata};
+  }
+
+  Buffer Metadata(std::string_view name) const {
+    for (size_t i = 0; i < CountOf(model_.metadata()); ++i) {
+      const format::Metadata& entry = *model_.metadata()->Get(i);
+      if (TextOf(entry.name()) == name) return BufferAt(entry.buffer()).value_or(Buffer());
+    }
+    return {};
+  }
+
+  Result<SourceSubgraph> GetSubgraph(int32_t index) override {
+    return Open(file_, model_, index, budget_);
+  }
 
   size_t tensor_count() const override { return CountOf(subgraph_.tensors()); }
 
@@ -103,14 +140,11 @@ class FileSource final : public Source {
                         .dims = SpanOf(table.shape()),
                         .dims_signature = SpanOf(table.shape_signature()),
                         .is_variable = table.is_variable()};
-    NNF_TRY(Spend(tensor.name.size()));
-    tensor.data_type = NNF_TRY(TypeFromFile(table.type()));
-    if (table.quantization() != nullptr) tensor.quantization = NNF_TRY(Read(*table.quantization()));
+    NNF_TRY(budget_->Spend(tensor.name.size()));
+    tensor.element = NNF_TRY(TypeFromFile(table.type()));
+    if (table.quantization() != nullptr) NNF_TRY(Read(*table.quantization(), tensor));
     if (table.sparsity() != nullptr) tensor.sparsity = NNF_TRY(Read(*table.sparsity()));
-    if (table.buffer() != 0) {
-      const format::Buffer& buffer = *NNF_TRY(Entry(model_.buffers(), table.buffer(), "buffer"));
-      tensor.data = NNF_TRY(Bytes(buffer.data(), buffer.offset(), buffer.size()));
-    }
+    if (table.buffer() != 0) tensor.data = NNF_TRY(BufferAt(table.buffer()));
     return tensor;
   }
 
@@ -120,34 +154,33 @@ class FileSource final : public Source {
         *NNF_TRY(Entry(model_.operator_codes(), op.code_index(), "operator code"));
     const Buffer custom_options =
         NNF_TRY(Bytes(op.custom_options(), op.custom_options_offset(), op.custom_options_size()));
-    NNF_TRY(Spend(CountOf(op.inputs()) + CountOf(op.outputs()) + custom_options.size()));
+    NNF_TRY(budget_->Spend(CountOf(op.inputs()) + CountOf(op.outputs()) + custom_options.size()));
     return SourceOperator{
         .code = std::max<int32_t>(code.short_code(), static_cast<int32_t>(code.code())),
         .custom_name = TextOf(code.custom_name()),
         .version = code.version(),
         .inputs = SpanOf(op.inputs()),
         .outputs = SpanOf(op.outputs()),
+        .intermediates = SpanOf(op.intermediates()),
         .custom_options = custom_options.bytes()};
   }
 
-  std::unique_ptr<OptionReader> GetOptions(int32_t index, uint8_t kind) override {
+  std::unique_ptr<OptionReader> GetOptions(int32_t index, uint16_t kind) override {
     const format::Operator& op = *subgraph_.operators()->Get(index);
-    return std::make_unique<FileOptions>(file_, op.options_kind() == kind ? op.options() : nullptr);
+    const format::Options* table = op.options_kind() == kind ? op.options() : nullptr;
+    if (op.later_options_kind() + kLaterOptions == kind) table = op.later_options();
+    return std::make_unique<FileOptions>(file_, table, *budget_);
   }
 
  private:
-  // Any number of tables can point at one long list. Counting the entries that we take keeps time
-  // and memory in proportion to the file.
-  Status Spend(size_t entries) {
-    constexpr size_t kEntriesPerByte = 16;
-    spent_ += entries;
-    if (spent_ / kEntriesPerByte > file_.size()) return Invalid("the file's lists overlap");
-    return {};
+  Result<Buffer> BufferAt(uint32_t index) const {
+    const format::Buffer& buffer = *NNF_TRY(Entry(model_.buffers(), index, "buffer"));
+    return Bytes(buffer.data(), buffer.offset(), buffer.size());
   }
 
   template <typename To, typename From>
   Result<std::vector<To>> Copy(const flatbuffers::Vector<From>* list) {
-    NNF_TRY(Spend(CountOf(list)));
+    NNF_TRY(budget_->Spend(CountOf(list)));
     std::vector<To> values(CountOf(list));
     for (size_t i = 0; i < values.size(); ++i) {
       From value;  // The verifier lets 64-bit entries be misaligned.
@@ -173,15 +206,20 @@ class FileSource final : public Source {
     return file_.Slice(offset, size);
   }
 
-  Result<Quantization> Read(const format::Quantization& table) {
-    if (table.scheme() != 0) {
-      return Unsupported("blockwise, multi-axis and custom quantisation are not supported");
+  Status Read(const format::Quantization& table, SourceTensor& tensor) {
+    if (const format::Blockwise* blocks = table.scheme_as_Blockwise()) {
+      tensor.blocks = {blocks->scales(), blocks->zero_points(), blocks->block_size()};
+      return {};
     }
-    Quantization quantization{.axis = table.axis()};
+    if (table.scheme_type() != format::Scheme::NONE) {
+      return Unsupported("multi-axis and custom quantisation are not supported");
+    }
+    Quantization& quantization = tensor.quantization;
+    quantization.axis = table.axis();
     quantization.scales = NNF_TRY(Copy<float>(table.scales()));
-    if (quantization.scales.empty()) return quantization;
+    if (quantization.scales.empty()) return {};
     quantization.zero_points = NNF_TRY(Copy<int32_t>(table.zero_points()));
-    return quantization;
+    return {};
   }
 
   Result<std::vector<int32_t>> Read(format::Indices kind, const void* table) {
@@ -216,7 +254,7 @@ class FileSource final : public Source {
   Buffer file_;
   const format::Model& model_;
   const format::Subgraph& subgraph_;
-  size_t spent_ = 0;
+  std::shared_ptr<Budget> budget_;
 };
 
 Result<uint32_t> SubgraphOf(const format::Model& model, std::string_view signature) {
@@ -232,7 +270,7 @@ Result<uint32_t> SubgraphOf(const format::Model& model, std::string_view signatu
 
 }  // namespace
 
-Result<FileSubgraph> OpenSubgraph(const Buffer& file, std::string_view signature) {
+Result<SourceSubgraph> OpenSubgraph(const Buffer& file, std::string_view signature) {
   // The verifier checks alignment from the start of the file, not in memory.
   const bool aligned = reinterpret_cast<uintptr_t>(file.data()) % alignof(uint64_t) == 0;
   const Buffer bytes = aligned ? file : Buffer::Copy(file.bytes());
@@ -244,12 +282,8 @@ Result<FileSubgraph> OpenSubgraph(const Buffer& file, std::string_view signature
     return Unsupported(".tflite version {} is not supported, only {}", model.version(),
                        kFormatVersion);
   }
-  const uint32_t index = NNF_TRY(SubgraphOf(model, signature));
-  const format::Subgraph& subgraph = *NNF_TRY(Entry(model.subgraphs(), index, "subgraph"));
-  return FileSubgraph{.source = std::make_unique<FileSource>(bytes, model, subgraph),
-                      .operator_count = static_cast<int32_t>(CountOf(subgraph.operators())),
-                      .inputs = SpanOf(subgraph.inputs()),
-                      .outputs = SpanOf(subgraph.outputs())};
+  return FileSource::Open(bytes, model, NNF_TRY(SubgraphOf(model, signature)),
+                          std::make_shared<Budget>(bytes.size()));
 }
 
 }  // namespace nnferry::tflite

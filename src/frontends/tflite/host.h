@@ -38,6 +38,12 @@ struct TfLiteAffineQuantization {
   int32_t axis;
 };
 
+struct TfLiteBlockwiseQuantization {
+  int32_t scales;  // These two are the indices of tensors.
+  int32_t zero_points;
+  int32_t block_size;
+};
+
 struct TfLiteSparseLevel {
   int32_t format;
   int32_t dense_size;
@@ -58,6 +64,7 @@ struct TfLiteDelegate;
 struct TfLiteTensor {
   static constexpr int32_t kNotQuantized = 0;
   static constexpr int32_t kAffine = 1;
+  static constexpr int32_t kBlockwise = 2;
 
   int32_t type;
   void* data;
@@ -73,7 +80,7 @@ struct TfLiteTensor {
   bool data_is_stale;
   bool is_variable;
   alignas(void*) int32_t quantization_type;
-  void* quantization;  // A TfLiteAffineQuantization if the type is kAffine.
+  void* quantization;  // The struct of that type.
   TfLiteSparsity* sparsity;
   const TfLiteIntArray* dims_signature;
 };

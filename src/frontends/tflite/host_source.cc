@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/integer_math.h"
 
@@ -23,10 +24,21 @@ class HostOptions final : public OptionReader {
 
   Result<int32_t> Int(int32_t default_value) override { return Next(default_value); }
   Result<float> Float() override { return Next(0.0F); }
-  Result<bool> Bool() override { return Next(uint8_t{0}) != 0; }
+  Result<bool> Bool(bool default_value) override {
+    return Next<uint8_t>(default_value ? 1 : 0) != 0;
+  }
+  Result<int32_t> Long() override { return Next(0); }
+  Result<std::string> Text() override { return std::string(TextOf(Next<const char*>(nullptr))); }
   Result<int32_t> Enum() override { return Next(0); }
   Result<int32_t> Padding() override { return Next(1) - 1; }  // The host's 0 is "unknown".
   void SkipRetired(int /*count*/) override {}
+  bool is_file() const override { return false; }
+
+  Result<std::vector<float>> FloatList() override {
+    const int32_t count = Next(0);
+    const auto* values = Next<const float*>(nullptr);
+    return std::vector(values, values + count);
+  }
 
   Result<std::vector<int32_t>> IntList() override {
     const auto values = Next(std::array<int32_t, 8>{});
@@ -84,6 +96,10 @@ Result<std::pair<TfLiteNode*, TfLiteRegistration*>> Lookup(TfLiteContext& contex
 
 }  // namespace
 
+std::unique_ptr<OptionReader> ReadStruct(const void* fields) {
+  return std::make_unique<HostOptions>(fields);
+}
+
 OwnedIntArray MakeIntArray(std::span<const int32_t> values) {
   OwnedIntArray array(
       static_cast<TfLiteIntArray*>(std::malloc(sizeof(TfLiteIntArray) + values.size_bytes())));
@@ -94,14 +110,22 @@ OwnedIntArray MakeIntArray(std::span<const int32_t> values) {
 }
 
 Result<SourceTensor> HostSource::GetTensor(int32_t index) {
+  if (index < 0 || std::cmp_greater_equal(index, tensor_count())) {
+    return Invalid("there is no tensor {}", index);
+  }
   const TfLiteTensor& stored = context_.tensors[index];
   if (stored.allocation_type >= TfLiteAllocation::kNotInMemory) {
     return Unsupported("it is not in the processor's memory");
   }
   SourceTensor tensor{
       .name = TextOf(stored.name), .dims = SpanOf(stored.dims), .is_variable = stored.is_variable};
-  tensor.data_type = NNF_TRY(TypeFromHost(stored.type));
-  tensor.quantization = NNF_TRY(QuantizationOf(stored));
+  tensor.element = NNF_TRY(TypeFromHost(stored.type));
+  if (stored.quantization_type == TfLiteTensor::kBlockwise && stored.quantization != nullptr) {
+    const auto& blocks = *static_cast<const TfLiteBlockwiseQuantization*>(stored.quantization);
+    tensor.blocks = {blocks.scales, blocks.zero_points, blocks.block_size};
+  } else {
+    tensor.quantization = NNF_TRY(QuantizationOf(stored));
+  }
   // A computed constant changes with the inputs' shapes, so it counts as an ordinary tensor.
   if (stored.allocation_type == TfLiteAllocation::kConstant) {
     if (stored.data == nullptr) return Unsupported("its data is not loaded");
@@ -118,12 +142,17 @@ Result<SourceOperator> HostSource::GetOperator(int32_t index) {
                         .version = registration->version,
                         .inputs = SpanOf(node->inputs),
                         .outputs = SpanOf(node->outputs),
+                        .intermediates = SpanOf(node->intermediates),
                         .custom_options = {static_cast<const std::byte*>(node->custom_data),
                                            static_cast<size_t>(node->custom_data_size)}};
 }
 
-std::unique_ptr<OptionReader> HostSource::GetOptions(int32_t index, uint8_t /*kind*/) {
-  return std::make_unique<HostOptions>(GetNode(index).value()->builtin_data);
+std::unique_ptr<OptionReader> HostSource::GetOptions(int32_t index, uint16_t /*kind*/) {
+  return ReadStruct(GetNode(index).value()->builtin_data);
+}
+
+Result<SourceSubgraph> HostSource::GetSubgraph(int32_t index) {
+  return Unsupported("the interpreter does not show subgraph {}", index);
 }
 
 Result<std::span<const TfLiteDelegateParams>> HostSource::Preview(std::span<const int32_t> nodes) {

@@ -24,18 +24,19 @@ Status Resize(TfLiteContext& context, TfLiteTensor& tensor, const Shape& shape) 
 
 // Some of the host's kernels set their outputs' types while they prepare.
 Status CheckType(const TfLiteTensor& tensor, const Tensor& lowered) {
-  if (NNF_TRY(TypeFromHost(tensor.type)) == lowered.type.data_type) return {};
+  if (NNF_TRY(TypeFromHost(tensor.type)).data_type == lowered.type.data_type) return {};
   return Invalid("tensor '{}' is no longer {}", lowered.name, NameOf(lowered.type.data_type));
 }
 
 }  // namespace
 
 Kernel::Kernel(std::shared_ptr<const Compilation> compilation, std::span<const int32_t> inputs,
-               std::span<const int32_t> outputs)
+               std::span<const int32_t> outputs, std::vector<int32_t> states)
     : compilation_(std::move(compilation)),
       execution_(compilation_),
+      states_(std::move(states)),
       input_data_(inputs.size()),
-      output_data_(outputs.size()) {
+      output_data_(outputs.size() + states_.size()) {
   for (const int32_t index : inputs) inputs_.push_back({index});
   for (const int32_t index : outputs) outputs_.push_back({index});
 }
@@ -59,7 +60,7 @@ Status Kernel::PrepareOutput(TfLiteContext& context, size_t position) {
   const Graph& graph = compilation_->graph();
   Port& port = outputs_[position];
   TfLiteTensor& tensor = context.tensors[port.index];
-  NNF_TRY(CheckType(tensor, graph[graph.outputs[position]]));
+  tensor.type = TypeToHost(graph[graph.outputs[position]].type.data_type);
 
   // The host may have prepared the node that we replace. If that made a computed constant, its
   // readers must now wait for our run. Memory on the heap stays the tensor's own.
@@ -86,6 +87,12 @@ Status Kernel::Invoke(TfLiteContext& context) {
   NNF_TRY(execution_.Run(input_data_, output_data_));
   for (size_t i = 0; i < outputs_.size(); ++i) {
     if (outputs_[i].dynamic) NNF_TRY(DeliverDynamicOutput(context, i));
+  }
+  // State stays in the host's tensors, where it can be reset. It never changes its shape.
+  for (size_t i = 0; i < states_.size(); ++i) {
+    const TfLiteTensor& tensor = context.tensors[states_[i]];
+    std::copy_n(static_cast<const std::byte*>(execution_.output_data(outputs_.size() + i)),
+                tensor.bytes, static_cast<std::byte*>(tensor.data));
   }
   return {};
 }

@@ -13,7 +13,7 @@ namespace nnferry::tflite {
 class Kernel {
  public:
   Kernel(std::shared_ptr<const Compilation> compilation, std::span<const int32_t> inputs,
-         std::span<const int32_t> outputs);
+         std::span<const int32_t> outputs, std::vector<int32_t> states);
 
   // Takes the inputs' shapes, and sizes the outputs. No tensor need have data yet.
   Status Prepare(TfLiteContext& context);
@@ -39,6 +39,7 @@ class Kernel {
   Execution execution_;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
+  std::vector<int32_t> states_;
   std::vector<const void*> input_data_;
   std::vector<void*> output_data_;
 };

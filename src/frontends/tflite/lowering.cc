@@ -3,51 +3,14 @@
 #include <algorithm>
 
 #include "frontends/tflite/operators.h"
+#include "frontends/tflite/tensors.h"
+#include "ops/control_flow.h"
+#include "ops/indexing.h"
 
 namespace nnferry::tflite {
 namespace {
 
-// Names reach error messages, which are one line and may go to a terminal.
-std::string Printable(std::string_view name) {
-  std::string text(name);
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return text;
-}
-
-// Old converters left scales on tensors of every type, and a scale of 0 on those with none. LiteRT
-// ignores them, as it does a bias's own scales.
-TensorType TypeOf(SourceTensor& tensor) {
-  TensorType type{tensor.data_type};
-  Quantization& declared = tensor.quantization;
-  const size_t count = declared.scales.size();
-  const bool can_be_quantized = type.is_byte() || type.data_type == DataType::kInt16;
-  if (!can_be_quantized || count == 0 || (count == 1 && declared.scales[0] == 0)) return type;
-
-  if (declared.zero_points.size() <= 1) {
-    const int32_t shared = declared.zero_points.empty() ? 0 : declared.zero_points[0];
-    declared.zero_points.assign(count, shared);
-  }
-  if (count == 1) declared.axis = 0;
-  type.quantization = std::move(declared);
-  return type;
-}
-
-uint32_t DynamicAxes(const SourceTensor& tensor) {
-  if (tensor.dims_signature.size() != tensor.dims.size()) return 0;
-  uint32_t axes = 0;
-  for (size_t axis = 0; axis < tensor.dims.size(); ++axis) {
-    if (tensor.dims_signature[axis] < 0) axes |= 1U << axis;
-  }
-  return axes;
-}
-
-Result<Buffer> DenseAlignedData(const SourceTensor& tensor, const Shape& shape) {
-  const size_t element_size = SizeOf(tensor.data_type);
-  if (tensor.sparsity) return Densify(*tensor.sparsity, shape, element_size, tensor.data.bytes());
-  const bool aligned = reinterpret_cast<uintptr_t>(tensor.data.data()) % element_size == 0;
-  return aligned ? tensor.data : Buffer::Copy(tensor.data.bytes());
-}
+using Trait = OperatorRule::Trait;
 
 Status CheckOperands(const OperatorRule& rule, const SourceOperator& op) {
   const bool variadic = rule.optional_inputs == OperatorRule::kVariadic;
@@ -62,80 +25,169 @@ Status CheckOperands(const OperatorRule& rule, const SourceOperator& op) {
   return {};
 }
 
+bool IsHalf(const Graph& graph, TensorId id) {
+  return id != kNoTensor && graph[id].type.data_type == DataType::kFloat16;
+}
+
 }  // namespace
+
+Lowering::Lowering(Source& source)
+    : source_(source), model_(std::make_shared<Model>()), scope_(std::make_shared<Scope>()) {}
+
+Result<std::unique_ptr<Lowering>> Lowering::Nested(const SourceSubgraph& subgraph, int32_t index,
+                                                   bool is_inline) {
+  if (depth_ == kMaxNesting) {
+    return Unsupported("subgraphs nest deeper than the limit of {}", kMaxNesting);
+  }
+  model_->nested_operators += 1 + subgraph.operator_count;
+  if (model_->nested_operators > kMaxNestedNodes) {
+    return Unsupported("its subgraphs are above the limit of {} nodes", kMaxNestedNodes);
+  }
+  auto nested = std::make_unique<Lowering>(*subgraph.source);
+  nested->model_ = model_;
+  if (is_inline) nested->scope_ = scope_;
+  nested->depth_ = depth_ + 1;
+  nested->subgraph_ = index;
+  if (is_inline) nested->prefix_ = fmt::format("{}subgraph {}, ", prefix_, index);
+  return nested;
+}
 
 Status Lowering::Lower(int32_t operator_index) {
   const Result<SourceOperator> op = source_.GetOperator(operator_index);
   if (!op) return Within(fmt::format("node {}", operator_index), op.error());
-  const std::string label = fmt::format("node {} ({})", operator_index, Printable(NameOf(*op)));
+  const std::string label = prefix_ + LabelOf(operator_index, *op);
 
-  const size_t first = graph_.nodes.size();
-  Status status = Translate(operator_index, *op, label);
-  if (!status) status = Within(label, status.error());
-  for (size_t i = first; status && i < graph_.nodes.size(); ++i) {
-    status = Validate(graph_, graph_.nodes[i]);
-  }
-  if (!status) graph_.nodes.resize(first);
-  return status;
+  const auto attempt = [&](bool through_float32) {
+    std::vector<Node>& nodes = graph().nodes;
+    const size_t first = nodes.size();
+    Status status = Translate(operator_index, *op, label, through_float32);
+    if (!status) status = Within(label, status.error());
+    for (size_t i = first; status && i < nodes.size(); ++i) status = Validate(graph(), nodes[i]);
+    if (!status) nodes.resize(first);
+    return status;
+  };
+  // Operators move float16, but compute in float32.
+  const Status status = attempt(false);
+  return !status && HasHalfOperand(*op) ? attempt(true) : status;
 }
 
-Status Lowering::Translate(int32_t index, const SourceOperator& op, const std::string& label) {
+bool Lowering::HasHalfOperand(const SourceOperator& op) const {
+  const OperatorRule* rule = FindRule(op);
+  const auto is_half = [&](int32_t index) {
+    return ids_.contains(index) && IsHalf(graph(), ids_.at(index));
+  };
+  return rule != nullptr && rule->trait != Trait::kControl &&
+         (std::ranges::any_of(op.inputs, is_half) || std::ranges::any_of(op.outputs, is_half));
+}
+
+Status Lowering::Translate(int32_t index, const SourceOperator& op, const std::string& label,
+                           bool through_float32) {
   const OperatorRule* rule = FindRule(op);
   if (rule == nullptr) return Unsupported("this operator is not supported");
   if (op.version > rule->version) {
     return Unsupported("version {} is not supported, only up to {}", op.version, rule->version);
   }
-  NNF_TRY(CheckOperands(*rule, op));
-
-  std::vector<TensorId> inputs = NNF_TRY(ImportAll(op.inputs, /*optional=*/true));
-  if (rule->optional_inputs != OperatorRule::kVariadic) {
-    inputs.resize(rule->inputs + rule->optional_inputs, kNoTensor);
-  }
-  std::vector<TensorId> outputs = NNF_TRY(ImportAll(op.outputs, /*optional=*/false));
-  for (const TensorId id : outputs) {
-    if (graph_[id].is_constant()) return Invalid("it writes to constant '{}'", graph_[id].name);
-  }
   const std::unique_ptr<OptionReader> options = source_.GetOptions(index, rule->options_kind);
-  Builder builder{{graph_, label, std::move(inputs), std::move(outputs)}, *this, op, *options};
-  return rule->lower(builder);
-}
+  Builder builder{{graph(), label}, *this, op, *options};
+  if (rule->trait == Trait::kControl) return rule->lower(builder);
 
-Result<std::vector<TensorId>> Lowering::ImportAll(std::span<const int32_t> indices, bool optional) {
-  std::vector<TensorId> ids;
-  ids.reserve(indices.size());
-  for (const int32_t index : indices) {
-    ids.push_back(optional && index == kNoTensor ? kNoTensor : NNF_TRY(Import(index)));
+  NNF_TRY(CheckOperands(*rule, op));
+  for (const int32_t input : op.inputs) {
+    const TensorId id = input == kNoTensor ? kNoTensor : NNF_TRY(Latest(input));
+    const TensorId scales = declared(id).block_scales;
+    TensorId real = id;
+    if (scales != kNoTensor && rule->trait != Trait::kReadsBlocks) {
+      real = ScaleBlocks(builder, id, builder.Converted(scales));
+    } else if (through_float32 && IsHalf(graph(), id)) {
+      real = builder.Converted(id);
+    }
+    if (real != id) scope_->declarations[real].shape = declared_shape(id);
+    builder.inputs.push_back(real);
   }
-  return ids;
+  if (rule->optional_inputs != OperatorRule::kVariadic) {
+    builder.inputs.resize(rule->inputs + rule->optional_inputs, kNoTensor);
+  }
+  Emitter ending{graph(), label};
+  for (const int32_t output : op.outputs) {
+    const TensorId id = NNF_TRY(Import(output));
+    if (graph()[id].is_constant()) return Invalid("it writes to constant '{}'", graph()[id].name);
+    ending.outputs.push_back(id);
+    ending.inputs.push_back(through_float32 && IsHalf(graph(), id) ? graph().Add({}) : id);
+  }
+  builder.outputs = ending.inputs;
+  NNF_TRY(rule->lower(builder));
+  for (size_t i = 0; i < ending.outputs.size(); ++i) {
+    if (ending.inputs[i] != ending.outputs[i]) ending.Yield(ending.inputs[i], i);
+  }
+  return {};
 }
 
 Result<TensorId> Lowering::Import(int32_t tensor_index) {
-  if (tensor_index < 0 || tensor_index >= std::ssize(ids_)) {
+  if (const auto known = ids_.find(tensor_index); known != ids_.end()) return known->second;
+  if (tensor_index < 0 || static_cast<size_t>(tensor_index) >= source_.tensor_count()) {
     return Invalid("there is no tensor {}", tensor_index);
   }
-  if (ids_[tensor_index] == kNoTensor) {
-    const Result<TensorId> id = Add(tensor_index);
-    if (!id) return Within(fmt::format("tensor {}", tensor_index), id.error());
-    ids_[tensor_index] = *id;
-  }
-  return ids_[tensor_index];
+  const Result<TensorId> id = Add(tensor_index);
+  if (!id) return Within(fmt::format("tensor {}", tensor_index), id.error());
+  return ids_[tensor_index] = *id;
+}
+
+Result<TensorId> Lowering::Latest(int32_t tensor_index) {
+  const auto updated = updated_.find(tensor_index);
+  return updated == updated_.end() ? Import(tensor_index) : updated->second;
+}
+
+void Lowering::Update(int32_t tensor_index, TensorId value) {
+  const Shape shape = declared_shape(ids_.at(tensor_index));
+  scope_->declarations[value].shape = shape;
+  updated_[tensor_index] = value;
+  const std::string name = LocalName(std::to_string(tensor_index));
+  if (state().entries().contains(name)) state().Write(name, value, shape);
+}
+
+Status Lowering::Retype(int32_t tensor_index, DataType type) {
+  SourceTensor given = NNF_TRY(source_.GetTensor(tensor_index));
+  given.element = {type};
+  const TensorId id = ids_.at(tensor_index);
+  graph()[id] = NNF_TRY(TensorOf(given, declared_shape(id)));
+  return {};
 }
 
 Result<TensorId> Lowering::Add(int32_t tensor_index) {
-  SourceTensor declared = NNF_TRY(source_.GetTensor(tensor_index));
-  if (declared.is_variable) return Unsupported("stateful tensors are not supported");
-  const Shape shape = NNF_TRY(Shape::From(declared.dims));
-  Tensor tensor{.name = Printable(declared.name),
-                .type = TypeOf(declared),
-                .dynamic_axes = DynamicAxes(declared)};
-  if (declared.data) {
-    tensor.shape = shape;
-    tensor.data = NNF_TRY(DenseAlignedData(declared, shape));
+  SourceTensor given = NNF_TRY(source_.GetTensor(tensor_index));
+  Declaration declaration{.shape = NNF_TRY(Shape::From(given.dims)),
+                          .is_packed = given.element.packed_bits != 0};
+  Tensor tensor = NNF_TRY(TensorOf(given, declaration.shape));
+  if (given.blocks) {
+    declaration.block_scales = graph().Add(NNF_TRY(BlockScalesOf(source_, *given.blocks, tensor)));
   }
-  const TensorId id = graph_.Add(std::move(tensor));
-  declared_shapes_.resize(id + 1);
-  declared_shapes_[id] = shape;
+  const bool is_state = given.is_variable && !inputs_.contains(tensor_index);
+  const TensorId id = is_state ? state().Read(LocalName(std::to_string(tensor_index)), tensor.type,
+                                              declaration.shape)
+                               : graph().Add(std::move(tensor));
+  scope_->declarations[id] = declaration;
   return id;
+}
+
+const Declaration& Lowering::declared(TensorId id) const {
+  static const Declaration kNone;
+  const auto found = scope_->declarations.find(id);
+  return found == scope_->declarations.end() ? kNone : found->second;
+}
+
+void Lowering::DefineEmptyConstants() {
+  Graph& graph = scope_->graph;
+  std::vector<bool> written(graph.tensors.size());
+  for (const TensorId id : graph.inputs) written[id] = true;
+  for (const Variable& variable : graph.variables) written[variable.current] = true;
+  for (const Node& node : graph.nodes) {
+    for (const TensorId id : node.outputs) written[id] = true;
+  }
+  for (const auto& [id, declaration] : scope_->declarations) {
+    if (written[id] || graph[id].is_constant() || declaration.shape.elements() != 0) continue;
+    graph[id].shape = declaration.shape;
+    graph[id].data = Buffer::Copy({});
+  }
 }
 
 }  // namespace nnferry::tflite

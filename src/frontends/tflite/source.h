@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,22 +23,43 @@ class OptionReader {
   virtual Result<int32_t> Int(int32_t default_value) = 0;
   Result<int32_t> Int() { return Int(0); }
   virtual Result<float> Float() = 0;
-  virtual Result<bool> Bool() = 0;
+  virtual Result<bool> Bool(bool default_value) = 0;
+  Result<bool> Bool() { return Bool(false); }
+  // 64 bits in a file, of which LiteRT keeps 32.
+  virtual Result<int32_t> Long() = 0;
+  virtual Result<std::string> Text() = 0;
+  virtual Result<std::vector<float>> FloatList() = 0;
   virtual Result<int32_t> Enum() = 0;
   virtual Result<std::vector<int32_t>> IntList() = 0;
-  // The padding mode in a file's numbering: 0 is SAME and 1 is VALID.
+  // A padding mode in a file's numbering: 0 is SAME or REFLECT, and 1 is VALID or SYMMETRIC.
   virtual Result<int32_t> Padding() = 0;
   // Passes over fields that files alone have.
   virtual void SkipRetired(int count) = 0;
+  // For the few options whose order differs.
+  virtual bool is_file() const = 0;
+};
+
+// Elements of 2 or 4 bits are packed, the first one lowest. They are widened to `data_type`.
+struct ElementType {
+  DataType data_type = DataType::kFloat32;
+  int packed_bits = 0;
+};
+
+// A scale for each block of a row. The first two are the indices of tensors.
+struct BlockQuantization {
+  int32_t scales;
+  int32_t zero_points;
+  int32_t block_size;
 };
 
 struct SourceTensor {
   std::string_view name;
-  DataType data_type = DataType::kFloat32;
+  ElementType element;
   std::span<const int32_t> dims;
   std::span<const int32_t> dims_signature;
   Quantization quantization;  // As it is declared, which may be loosely.
-  Buffer data;                // Of a constant. It may be misaligned.
+  std::optional<BlockQuantization> blocks;
+  Buffer data;  // Of a constant. It may be misaligned.
   std::optional<Sparsity> sparsity;
   bool is_variable = false;
 };
@@ -48,8 +70,22 @@ struct SourceOperator {
   int32_t version = 1;
   std::span<const int32_t> inputs;  // -1 is an omitted one.
   std::span<const int32_t> outputs;
+  std::span<const int32_t> intermediates;  // Tensors that only carry scales.
   std::span<const std::byte> custom_options;
 };
+
+class Source;
+
+struct SourceSubgraph {
+  std::unique_ptr<Source> source;  // Keeps the file's bytes alive.
+  int32_t operator_count;
+  std::span<const int32_t> inputs;
+  std::span<const int32_t> outputs;
+  Buffer metadata;  // What the model says of these, if anything.
+};
+
+// Added to the tag of options that a file keeps in its second field for them.
+inline constexpr uint16_t kLaterOptions = 256;
 
 // One LiteRT subgraph, in a file or in the host's interpreter. Nothing in it is trusted.
 class Source {
@@ -61,11 +97,14 @@ class Source {
   virtual Result<SourceOperator> GetOperator(int32_t index) = 0;
   // For an operator that GetOperator has yielded. `kind` is the tag of its options in a file.
   // Options that are absent, or of another kind, read as their defaults.
-  virtual std::unique_ptr<OptionReader> GetOptions(int32_t index, uint8_t kind) = 0;
+  virtual std::unique_ptr<OptionReader> GetOptions(int32_t index, uint16_t kind) = 0;
+  // Another subgraph of the model. The host does not show its own.
+  virtual Result<SourceSubgraph> GetSubgraph(int32_t index) = 0;
 };
 
 // Files and the host number the element types differently.
-Result<DataType> TypeFromFile(int32_t code);
-Result<DataType> TypeFromHost(int32_t code);
+Result<ElementType> TypeFromFile(int32_t code);
+Result<ElementType> TypeFromHost(int32_t code);
+int32_t TypeToHost(DataType type);
 
 }  // namespace nnferry::tflite

@@ -49,6 +49,9 @@ const std::map<std::string, std::vector<std::string_view>> kKernelsOfTests = {
     {"TransposeConv.AnyStrideAndPadding", {"gemm"}},
     {"MatMul.ConstantMatrix", {"gemm", "range"}},
     {"MatMul.ComputedAndBatchedOperands", {"gemm", "row_sums", "transpose"}},
+    {"WideProduct.Convolutions", {"gemm", "wide_depthwise", "requantize_wide"}},
+    {"WideProduct.LongSums", {"gemm", "requantize_wide"}},
+    {"BlockwiseMatMul.AnyBlocks", {"nibble_gemm"}},
     {"Pool.AnyWindow", {"pool", "reduce_columns"}},
     {"Reduce.AnyAxes", {"reduce_columns", "reduce_rows"}},
     {"ArgReduce.AnyAxis", {"locate_in_columns", "locate_in_rows"}},
@@ -73,6 +76,7 @@ class Spy {
         WATCH(reduce_rows);
     WATCH(locate_in_columns), WATCH(locate_in_rows), WATCH(blend_rows), WATCH(copy),
         WATCH(transpose);
+    WATCH(wide_depthwise), WATCH(requantize_wide), WATCH(nibble_gemm);
 #undef WATCH
   }
 

@@ -7,11 +7,6 @@
 namespace nnferry::test {
 namespace {
 
-template <typename Visit>
-void VisitNumber(DataType type, const Visit& visit) {
-  type == DataType::kFloat32 ? visit(float{}) : VisitInteger(type, visit);
-}
-
 double RandomNumber(DataType type, std::mt19937& random) {
   const auto between = [&](int least, int greatest) {
     return std::uniform_int_distribution(least, greatest)(random);

@@ -27,7 +27,9 @@ def subtraction(nnferry):
     return nnferry.write("sub.tflite", model.build())
 
 
-@pytest.mark.parametrize("dtype", ["float32", "int8", "uint8", "int16", "int32", "int64", "bool"])
+@pytest.mark.parametrize(
+    "dtype", ["float32", "int8", "uint8", "int16", "int32", "int64", "bool", "complex64"]
+)
 @pytest.mark.parametrize("shape", [(), (5,), (2, 0), (1, 2, 3, 4)])
 def test_arrays_pass_through_unchanged(nnferry, dtype, shape):
     values = np.random.default_rng(0).integers(0, 100, shape).astype(dtype)
@@ -41,6 +43,25 @@ def test_npy_is_recognised_by_content_even_from_a_pipe(nnferry, version):
     model = nnferry.echo_model([2, 3])
     output = nnferry.output(model, "--input", "/dev/stdin", input=npy(VALUES, version))
     np.testing.assert_array_equal(output, VALUES)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("batch", [True, False])
+@pytest.mark.parametrize(
+    ("wanted", "saved"),
+    [
+        ("float32", "<f8"),
+        ("float32", ">f8"),
+        ("float32", ">f4"),
+        ("int32", "<i8"),
+        ("int16", ">i2"),
+    ],
+)
+def test_npy_as_people_save_it(nnferry, wanted, saved, order, batch):
+    values = (np.arange(24).reshape(1, 2, 3, 4) * 1.1 - 7).astype(wanted)
+    file = nnferry.write("x.npy", np.array(values if batch else values[0], saved, order=order))
+    model = nnferry.echo_model([1, 2, None, 4], Type(wanted))
+    np.testing.assert_array_equal(nnferry.output(model, "--input", file), values, strict=True)
 
 
 def test_a_dynamic_axis_follows_the_file(nnferry):
@@ -58,11 +79,11 @@ def test_raw_bytes_may_begin_like_a_jpeg(nnferry):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (npy(VALUES.astype(np.float64)), "takes float32, not float64"),
-        (npy(VALUES.astype(">f4")), "not big-endian float32"),
+        (npy(VALUES.astype(np.uint8)), "takes float32, not uint8"),
+        (npy(VALUES.astype(np.float64) + 1e300), "float32, which cannot hold 1e+300"),
+        (npy(VALUES.astype(np.float64))[:-1], "float64 [2, 3] takes 48 bytes"),
         (npy(VALUES.astype(str)), "not type '<U32'"),
         (npy(np.zeros(2, "f4,f4")), "records"),
-        (npy(np.asfortranarray(VALUES)), "Fortran order"),
         (npy(VALUES.reshape(3, 2)), "input 0 (x): the model takes shape [2, 3], not [3, 2]"),
         (npy(VALUES.ravel()), "takes shape [2, 3], not [6]"),
         (npy(VALUES)[:-1], "takes 24 bytes, but the file has 23"),

@@ -122,7 +122,7 @@ def test_mean_and_std(nnferry, type, flags, expected):
         (b"P6 8 6 255\n123", (1, 6, 8, 3), [], "3 bytes do not hold 8 by 6 pixels"),
         (b"P6 99999999999 6 255\n", (1, 6, 8, 3), [], "width is not a number"),
         (b"P6 8 6 #", (1, 6, 8, 3), [], "maximum value is not a number"),
-        (encoded(smooth(8, 6), "BMP"), (1, 6, 8, 3), [], "not .npy, PNG, JPEG or binary PPM"),
+        (encoded(smooth(8, 6), "BMP"), (1, 6, 8, 3), [], "not .npy, WAV, PNG, JPEG or binary PPM"),
         (PNG, (1, 640), [], "shape [1, 640], which is not that of one image"),
         (PNG, (1, 6, 8, 3), ["--std", "0"], "--std cannot be 0"),
         (PNG, (1, 6, 8, 3), ["--mean", "0.485", "--std", "0.229"], "multiply them by 255"),

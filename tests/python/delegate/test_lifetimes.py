@@ -86,8 +86,8 @@ def test_each_signature_is_delegated(with_delegate):
     for key, expected in {"NEG": -x, "SQUARE": x * x}.items():
         assert_agree([interpreter.get_signature_runner(key)(x=x)["y"]], [expected], EXACT)
 
-    model.root.subgraphs[1].operators[0].opcodeIndex = model.code("SIN", 1, custom=False)
-    with pytest.raises((ValueError, RuntimeError), match="SIN"):
+    model.root.subgraphs[1].operators[0].opcodeIndex = model.code("SKIP_GRAM", 1, custom=False)
+    with pytest.raises((ValueError, RuntimeError), match="SKIP_GRAM"):
         with_delegate(model.build(), require_full_delegation="true")
 
 

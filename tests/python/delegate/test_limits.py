@@ -5,6 +5,7 @@ import pytest
 
 from bench.builder import Model, Type
 from support.compare import assert_agree
+from support.operands import host_square
 from support.runtimes import invoke, litert, partitions
 
 
@@ -15,11 +16,11 @@ def four_partitions():
     halves = model.constant([[1.5], [-2]], Type("float16"))
     weights = model.apply("DEQUANTIZE", [halves], shape=small)
     x = model.apply("MUL", [model.input(small), weights], shape=small)
-    x = model.apply("SIN", [x], shape=small)
+    x = host_square(model, x, shape=small)
     x = model.apply("ADD", [x, model.constant(np.ones(large))], shape=large)
-    x = model.apply("SIN", [x], shape=large)
+    x = host_square(model, x, shape=large)
     x = model.apply("MEAN", [x, model.constant([1], Type("int32"))], shape=(2,))
-    x = model.apply("SIN", [x], shape=(2,))
+    x = host_square(model, x, shape=(2,))
     model.output(model.apply("ADD", [x, weights], shape=(2, 2)))
     return model.build()
 
@@ -47,6 +48,6 @@ def test_the_placement_is_logged_on_request(with_delegate, capfd):
     options = {"log_placement": "true", "max_delegated_partitions": "1", "device": "reference"}
     with_delegate(four_partitions(), **options).allocate_tensors()
     log = capfd.readouterr().err
-    assert "LiteRT keeps node 2 (SIN): this operator is not supported" in log
+    assert "LiteRT keeps node 2 (STABLEHLO_MULTIPLY): this operator is not supported" in log
     assert "LiteRT keeps node 1: max_delegated_partitions is 1" in log
     assert log.count("reference runs 1 node(s), from node 3 (ADD)") == 1

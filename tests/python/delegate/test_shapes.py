@@ -5,7 +5,7 @@ import pytest
 
 from bench.builder import BOOL, INT32, INT64, Model, options
 from support.compare import EXACT, assert_agree
-from support.operands import SAME, noise
+from support.operands import SAME, host_square, noise
 from support.runtimes import DEVICES, invoke, litert, partitions
 
 each_device = pytest.mark.parametrize("device", DEVICES)
@@ -67,7 +67,7 @@ def test_shapes_from_values_reach_the_nodes_that_follow(with_delegate, rng, devi
     model = Model()
     x, size = model.input((6, 7)), model.input([2], INT32)
     part = model.apply("SLICE", [x, model.constant([0, 0], INT32), size])
-    model.output(part, model.apply("NEG", [model.apply("SIN", [part])]), model.apply("ABS", [x]))
+    model.output(part, model.apply("NEG", [host_square(model, part)]), model.apply("ABS", [x]))
     interpreter = with_delegate(model.build(), device=device)
     assert len(partitions(interpreter)) == 2
     interpreter.allocate_tensors()

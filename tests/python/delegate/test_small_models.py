@@ -1,14 +1,13 @@
-"""The corpus's small models, which hold much that we do not support."""
+"""The corpus's small models: all but those with strings run whole."""
 
 import os
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support.compare import Tolerance, assert_agree
-from support.runtimes import DEVICES, RefusedError, invoke, litert, partitions
+from support.runtimes import DEVICES, RefusedError, invoke, litert
 
 CORPUS = os.environ.get("NNFERRY_CORPUS")
 NAMES = sorted(path.stem for path in Path(CORPUS).glob("models/small/*.tflite")) if CORPUS else []
@@ -20,6 +19,10 @@ EXCEPTIONS = {
     # output saturates by up to 32 steps. test_elementwise.py holds us to the exact values.
     "litert_single_rsqrt_default_a16w8_recipe_quantized": Tolerance(steps=32),
 }
+
+
+def has_strings(interpreter):
+    return any(np.dtype(tensor["dtype"]).kind == "S" for tensor in interpreter.get_tensor_details())
 
 
 def input_for(rng, detail):
@@ -42,17 +45,12 @@ def test_small_model(corpus, with_delegate, run_file, rng, name, device):
     expected = invoke(host, inputs)
     tolerance = EXCEPTIONS.get(name, WHOLE_MODEL)
 
-    interpreter = with_delegate(content, device=device)
+    if has_strings(host):
+        assert_agree(invoke(with_delegate(content, device=device), inputs), expected, tolerance)
+        with pytest.raises(RefusedError, match="type string is not supported"):
+            run_file(content, [], device)
+        return
+    interpreter = with_delegate(content, device=device, require_full_delegation="true")
     assert_agree(invoke(interpreter, inputs), expected, tolerance, "the delegate")
-
-    try:
-        outputs = run_file(content, inputs, device)
-    except RefusedError as refusal:
-        # The delegate shares the file's lowering, so it must refuse the same node.
-        node = re.search(r"node \d+ \(.+?\): ", str(refusal))
-        assert node, refusal
-        with pytest.raises((ValueError, RuntimeError), match=re.escape(node[0])):
-            with_delegate(content, require_full_delegation="true")
-    else:
-        assert_agree(outputs, expected, tolerance, "the command")
-        assert len(partitions(interpreter)) <= 1
+    assert_agree(run_file(content, inputs, device), expected, tolerance, "the command")
+    assert_agree(invoke(interpreter, inputs), invoke(host, inputs), tolerance, "a second run")

@@ -64,7 +64,6 @@ FAULTS = [
     ("options", {"fusedActivationFunction": Activation.SIGN_BIT}, "fused activation 5"),
     ("input", {"type": schema.TensorType.STRING}, "type string"),
     ("input", {"type": 77}, "type number 77"),
-    ("input", {"isVariable": True}, "stateful"),
     ("input", {"shape": [1] * 9}, "rank 9"),
     ("input", {"shape": [-3]}, "negative"),
     ("input", {"shape": [1 << 20] * 2}, "above the limit"),

@@ -21,7 +21,7 @@ def assert_agree(actual, expected, tolerance=CLOSE, context=""):
     assert len(actual) == len(expected), context
     for ours, theirs in zip(actual, expected, strict=True):
         assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape), context
-        if theirs.dtype.kind == "f":
+        if theirs.dtype.kind in "fc":
             magnitude = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
             limit = tolerance.of_range * magnitude
             np.testing.assert_allclose(ours, theirs, rtol=0, atol=limit, err_msg=context)

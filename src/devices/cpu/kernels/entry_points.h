@@ -9,6 +9,9 @@ namespace nnferry::cpu::NNFERRY_ISA {
 void Gemm(const GemmArgs& args);
 void RowSums(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
 void Depthwise(const DepthwiseArgs& args);
+void NibbleGemm(const NibbleArgs& args);
+void WideDepthwise(Source input, Source weights, Extent extent, int32_t* sums);
+void RequantizeWide(const WideSums& sums, Target output, Extent extent);
 
 void WinogradFilter(const WinogradArgs& args, Source taps, int64_t bytes, Target positions);
 void WinogradInput(const WinogradArgs& args, Source image);

@@ -61,8 +61,8 @@ struct Epilogue {
   bool may_overflow;  // Whether a sum times its multiplier can pass the range of int32.
 };
 
-// kShort multiplies pairs of int16 into int32, for Winograd, in whole vectors of columns and with
-// no epilogue.
+// kShort multiplies pairs of int16 into int32, for Winograd and int16, in whole vectors of columns
+// and with no epilogue.
 enum class Arithmetic { kFloat, kQuantized, kDynamicRange, kShort };
 
 // output[row][column] = the sum over segments and their steps of input times weight.
@@ -93,6 +93,36 @@ struct GemmArgs {
 
   Target output;
   Epilogue epilogue;
+};
+
+// A dynamic-range product with weights of four bits, and a scale for each block of them.
+//
+// A pair of steps is eight input bytes. A panel is whole, and holds for each block its pairs and
+// then its scales, each as `panel_vectors` vectors of columns. The low half of a weight's byte
+// meets the pair's first step, and the high half the second.
+struct NibbleArgs {
+  Extent extent;
+  Source input;
+  int64_t blocks;
+  int64_t pairs;  // In each block.
+  const std::byte* weights;
+  // The result is (sum + row term * column term) * row scale + bias.
+  const float* column_terms;
+  const float* bias;
+  const float* row_terms;
+  const float* row_scales;
+  Bounds clamp;
+  Target output;
+};
+
+// Turns sums that are too long for int32 into quantised int16. The arrays by column are padded to
+// whole vectors.
+struct WideSums {
+  Source parts;  // Each row of the output has `count` rows of int32 here, which add up to its sums.
+  int64_t count;
+  const double* bias;
+  const float* multipliers;
+  ByteOutput output;
 };
 
 // One image row after another, as `runs` runs of `run_length` outputs. A run is a pixel; or, where
@@ -217,6 +247,11 @@ struct Kernels {
   // sums[row] = factor * the sum of the first `length` bytes of each of the row's segments.
   void (*row_sums)(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
   void (*depthwise)(const DepthwiseArgs& args);
+  void (*nibble_gemm)(const NibbleArgs& args);
+  // sums[column] = the sum over the rows of the int16 input times the int32 weight. The weights'
+  // rows and the sums are padded to whole vectors.
+  void (*wide_depthwise)(Source input, Source weights, Extent extent, int32_t* sums);
+  void (*requantize_wide)(const WideSums& sums, Target output, Extent extent);
 
   // `taps` are nine rows of `bytes`, a multiple of a vector. There is a row of `positions` for
   // each.
