@@ -115,7 +115,7 @@ TEST(LayerNorm, AnyWidth) {
 
 TEST(Unary, RoundingsAndRarerFunctions) {
   ExpectMatchesReference(120, [](Case& c) -> Ids {
-    using enum Unary::Kind;
+    using enum UnaryKind;
     c.tolerance = 5e-7;
     const TensorId x = Scaled(c, c.Input(kFloat32, {c.Between(1, 9), c.Channels()}),
                               c.OneOf({1e-3, 1.0, 4.0, 1e3, 1e30}));
@@ -139,7 +139,7 @@ TEST(Binary, QuotientsAreCorrectlyRounded) {
 
 TEST(Binary, PlainIntegersWrapAround) {
   ExpectMatchesReference(120, [](Case& c) -> Ids {
-    using enum Binary::Kind;
+    using enum BinaryKind;
     const TensorType type = c.OneOf({kInt32, kInt32, TensorType{DataType::kInt16}});
     const TensorId x = c.Input(type, {c.Between(1, 5), 4});
     const double large = type == kInt32 ? 2147483 * 1000.0 : 32000;
