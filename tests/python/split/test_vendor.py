@@ -288,7 +288,6 @@ def test_our_nnapi_library_drives_itself_or_its_namesake(vendor, build_dir, rout
 
     assert client(ours, "nnapi:cpu") == "0 [-1.0, 2.0]\n"
     assert client(vendor.library(), "nnapi:npu") == "0 [-1.0, 2.0]\n"
-    assert vendor.calls("compute") == [""]
+    assert (vendor.calls("compile"), vendor.calls("compute")) == ([""], [""])
     # A device that is named through the API never falls back.
-    last = len(vendor.calls("compile"))
-    assert not client(vendor.library(), "nnapi:npu", fail_run=last).startswith("0")
+    assert not client(vendor.library(), "nnapi:npu", fail_run=1).startswith("0")
