@@ -12,6 +12,7 @@
 #include "nnferry/inspection.h"
 #include "nnferry/result.h"
 #include "nnferry/settings.h"
+#include "nnferry/signature.h"
 #include "nnferry/tensor_description.h"
 #include "nnferry/tensor_view.h"
 
@@ -69,9 +70,16 @@ class Model {
   // Copies the bytes.
   NNFERRY_API static Result<Model> FromBytes(std::span<const std::byte> bytes,
                                              const Settings& settings = {});
+  // Reads them where they lie. They must stay as they are while the model or an instance lives.
+  NNFERRY_API static Result<Model> FromBorrowedBytes(std::span<const std::byte> bytes,
+                                                     const Settings& settings = {});
 
   NNFERRY_API std::span<const TensorDescription> inputs() const;
   NNFERRY_API std::span<const TensorDescription> outputs() const;
+  // All that the file has, whichever was loaded.
+  NNFERRY_API std::span<const Signature> signatures() const;
+  // Whether an instance keeps variables from one run to the next.
+  NNFERRY_API bool has_state() const;
   // The first choice. Instance::Placement tells what really runs where.
   NNFERRY_API const DeviceDescription& device() const;
 

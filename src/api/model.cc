@@ -39,6 +39,23 @@ Result<std::vector<std::optional<Shape>>> StatedOutputShapes(
   return outputs;
 }
 
+struct ModelFile {
+  Graph graph;
+  std::vector<Signature> signatures;
+};
+
+Result<ModelFile> ReadModelFile(const Buffer& bytes, std::string_view signature) {
+  ModelFile file{.graph = NNF_TRY(ReadModel(bytes, signature))};
+  file.signatures = NNF_TRY(ReadSignatures(bytes));
+  return file;
+}
+
+Result<Model> FromBuffer(const Buffer& bytes, const Settings& settings) {
+  const Options options = NNF_TRY(ParseSettings(settings));
+  ModelFile file = NNF_TRY(ReadModelFile(bytes, options.signature));
+  return CompileModel(std::move(file.graph), options, std::move(file.signatures));
+}
+
 }  // namespace
 
 TensorDescription Describe(const Tensor& tensor, const std::optional<Shape>& shape) {
@@ -53,10 +70,11 @@ TensorDescription Describe(const Tensor& tensor, const std::optional<Shape>& sha
   return description;
 }
 
-Result<Model> CompileModel(Graph graph, const Options& options) {
+Result<Model> CompileModel(Graph graph, const Options& options, std::vector<Signature> signatures) {
   const DeviceChoice devices = NNF_TRY(ChooseDevices(options));
   auto model = std::make_shared<Model::Impl>();
   model->compilation = NNF_TRY(Compilation::Create(std::move(graph), devices, options));
+  model->signatures = std::move(signatures);
   model->device = Describe(*(devices.named.empty() ? devices.candidates : devices.named).front());
 
   const Graph& compiled = model->compilation->graph();
@@ -71,21 +89,24 @@ Result<Model> CompileModel(Graph graph, const Options& options) {
 Result<Model> Model::Load(const std::string& path, const Settings& settings) {
   return CatchAll([&]() -> Result<Model> {
     const Options options = NNF_TRY(ParseSettings(settings));
-    Result<Graph> graph = ReadModel(NNF_TRY(MapFile(path)), options.signature);
-    if (!graph) return Within(path, graph.error());
-    return CompileModel(*std::move(graph), options);
+    Result<ModelFile> file = ReadModelFile(NNF_TRY(MapFile(path)), options.signature);
+    if (!file) return Within(path, file.error());
+    return CompileModel(std::move(file->graph), options, std::move(file->signatures));
   });
 }
 
 Result<Model> Model::FromBytes(std::span<const std::byte> bytes, const Settings& settings) {
-  return CatchAll([&]() -> Result<Model> {
-    const Options options = NNF_TRY(ParseSettings(settings));
-    return CompileModel(NNF_TRY(ReadModel(Buffer::Copy(bytes), options.signature)), options);
-  });
+  return CatchAll([&] { return FromBuffer(Buffer::Copy(bytes), settings); });
+}
+
+Result<Model> Model::FromBorrowedBytes(std::span<const std::byte> bytes, const Settings& settings) {
+  return CatchAll([&] { return FromBuffer(Buffer::Borrow(bytes), settings); });
 }
 
 std::span<const TensorDescription> Model::inputs() const { return impl_->inputs; }
 std::span<const TensorDescription> Model::outputs() const { return impl_->outputs; }
+std::span<const Signature> Model::signatures() const { return impl_->signatures; }
+bool Model::has_state() const { return !impl_->compilation->graph().variables.empty(); }
 const DeviceDescription& Model::device() const { return impl_->device; }
 
 }  // namespace nnferry

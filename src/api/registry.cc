@@ -24,10 +24,11 @@ struct Format {
   bool (*recognises)(std::span<const std::byte> file);
   Result<Graph> (*read)(const Buffer& file);
   Result<Graph> (*read_signature)(const Buffer& file, std::string_view signature) = nullptr;
+  Result<std::vector<Signature>> (*list_signatures)(const Buffer& file) = nullptr;
 };
 
 constexpr Format kFormats[] = {
-    {".tflite", &LooksLikeTflite, &ReadTflite, &ReadTfliteSignature},
+    {".tflite", &LooksLikeTflite, &ReadTflite, &ReadTfliteSignature, &ListTfliteSignatures},
     {".ms", &LooksLikeMindSpore, &ReadMindSpore},
 };
 
@@ -89,6 +90,15 @@ Result<Graph> ReadModel(const Buffer& file, std::string_view signature) {
     return format.read_signature(file, signature);
   }
   return Invalid("not a model in a format that nnferry reads ({})", fmt::join(names, ", "));
+}
+
+Result<std::vector<Signature>> ReadSignatures(const Buffer& file) {
+  for (const Format& format : kFormats) {
+    if (format.list_signatures != nullptr && format.recognises(file.bytes())) {
+      return format.list_signatures(file);
+    }
+  }
+  return {};
 }
 
 }  // namespace nnferry

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "nnferry/signature.h"
 #include "runtime/device.h"
 
 // The one place that knows every device and every file format.
@@ -21,5 +22,7 @@ Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess();
 
 // Recognises the format by content.
 Result<Graph> ReadModel(const Buffer& file, std::string_view signature = {});
+// A format that has no signatures gives none.
+Result<std::vector<Signature>> ReadSignatures(const Buffer& file);
 
 }  // namespace nnferry

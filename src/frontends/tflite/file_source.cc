@@ -1,6 +1,7 @@
 #include "frontends/tflite/file_source.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -268,15 +269,56 @@ Result<uint32_t> SubgraphOf(const format::Model& model, std::string_view signatu
                  fmt::join(keys, ", "));
 }
 
-}  // namespace
+Result<std::vector<std::string>> NamesOf(std::span<const int32_t> tensors,
+                                         const Tables<format::NamedTensor>* named, Budget& budget) {
+  NNF_TRY(budget.Spend(tensors.size() + CountOf(named)));
+  // A tensor may be listed twice, under two names.
+  std::multimap<int64_t, std::string_view> unused;
+  for (size_t i = 0; i < CountOf(named); ++i) {
+    unused.emplace(named->Get(i)->tensor(), TextOf(named->Get(i)->name()));
+  }
+  std::vector<std::string> names(tensors.size());
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    const auto found = unused.lower_bound(tensors[i]);
+    if (found == unused.end() || found->first != tensors[i]) continue;
+    NNF_TRY(budget.Spend(found->second.size()));
+    names[i] = Printable(found->second);
+    unused.erase(found);
+  }
+  return names;
+}
 
-Result<SourceSubgraph> OpenSubgraph(const Buffer& file, std::string_view signature) {
+Result<Buffer> Verified(const Buffer& file) {
   // The verifier checks alignment from the start of the file, not in memory.
   const bool aligned = reinterpret_cast<uintptr_t>(file.data()) % alignof(uint64_t) == 0;
-  const Buffer bytes = aligned ? file : Buffer::Copy(file.bytes());
+  Buffer bytes = aligned ? file : Buffer::Copy(file.bytes());
   flatbuffers::Verifier verifier = VerifierOf(bytes);
   if (!format::VerifyModelBuffer(verifier)) return Damaged();
+  return bytes;
+}
 
+}  // namespace
+
+Result<std::vector<Signature>> SignaturesOf(const Buffer& file) {
+  const Buffer bytes = NNF_TRY(Verified(file));
+  const format::Model& model = *format::GetModel(bytes.data());
+  Budget budget(bytes.size());
+  std::vector<Signature> signatures;
+  for (size_t i = 0; i < CountOf(model.signatures()); ++i) {
+    const format::Signature& entry = *model.signatures()->Get(i);
+    const auto& subgraph = *NNF_TRY(Entry(model.subgraphs(), entry.subgraph(), "subgraph"));
+    NNF_TRY(budget.Spend(TextOf(entry.key()).size()));
+    Signature& signature = signatures.emplace_back();
+    signature.key = TextOf(entry.key());
+    signature.inputs = NNF_TRY(NamesOf(SpanOf(subgraph.inputs()), entry.inputs(), budget));
+    signature.outputs = NNF_TRY(NamesOf(SpanOf(subgraph.outputs()), entry.outputs(), budget));
+    signature.is_default = entry.subgraph() == 0;
+  }
+  return signatures;
+}
+
+Result<SourceSubgraph> OpenSubgraph(const Buffer& file, std::string_view signature) {
+  const Buffer bytes = NNF_TRY(Verified(file));
   const format::Model& model = *format::GetModel(bytes.data());
   if (model.version() != kFormatVersion) {
     return Unsupported(".tflite version {} is not supported, only {}", model.version(),

@@ -34,6 +34,10 @@ bool LooksLikeTflite(std::span<const std::byte> bytes) { return HasIdentifier(by
 
 Result<Graph> ReadTflite(const Buffer& file) { return ReadTfliteSignature(file, {}); }
 
+Result<std::vector<Signature>> ListTfliteSignatures(const Buffer& file) {
+  return tflite::SignaturesOf(file);
+}
+
 Result<Graph> ReadTfliteSignature(const Buffer& file, std::string_view signature) {
   if (!LooksLikeTflite(file.bytes())) return Invalid("it is not a .tflite model");
   const tflite::SourceSubgraph subgraph = NNF_TRY(tflite::OpenSubgraph(file, signature));

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "graph/graph.h"
+#include "nnferry/signature.h"
 
 namespace nnferry {
 
@@ -15,5 +16,7 @@ Result<Graph> ReadTflite(const Buffer& file);
 
 // The same for the subgraph of a signature, or for the first if `signature` is empty.
 Result<Graph> ReadTfliteSignature(const Buffer& file, std::string_view signature);
+
+Result<std::vector<Signature>> ListTfliteSignatures(const Buffer& file);
 
 }  // namespace nnferry

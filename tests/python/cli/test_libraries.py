@@ -22,6 +22,7 @@ def test_the_delegate_exports_two_functions(delegate_library):
 def test_the_core_exports_the_public_api_and_is_never_unloaded(build_dir):
     library = build_dir / "lib" / "libnnferry.so"
     model = ["Load", "FromBytes", "inputs", "outputs", "device", "NewInstance"]
+    model += ["FromBorrowedBytes", "signatures", "has_state"]
     instance = ["Instance", "~Instance", "operator=", "Run", "outputs", "ResizeInput", "ResetState"]
     names = [f"Model::{name}" for name in model] + [f"Instance::{name}" for name in instance]
     names += ["Instance::RunProfiled", "Instance::RunVerified", "Instance::Placement"]
