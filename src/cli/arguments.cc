@@ -34,7 +34,7 @@ class Parser {
   Parser() {
     app_.set_version_flag("--version", fmt::format("nnferry {}", Version()));
     app_.require_subcommand(0, 1);
-    AddRun(AddModelCommand(Command::kRun, "run", "Run a model once"));
+    AddRun(AddModelCommand(Command::kRun, "run", "Run a model once, or on each file of a folder"));
     AddBench(AddModelCommand(Command::kBench, "bench", "Time a model"));
     AddModelCommand(Command::kInspect, "inspect", "Show where each node runs, and why")
         .add_option("--html", arguments_.html, "Also write a page with the graph and its times")

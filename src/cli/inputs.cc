@@ -137,17 +137,24 @@ std::string NamesOf(Descriptions inputs) {
   return fmt::to_string(fmt::join(names, ", "));
 }
 
+void CheckFilesFit(Descriptions inputs, const InputArguments& arguments) {
+  const std::vector<std::optional<std::string>> paths = AssignFiles(inputs, arguments.files);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (paths[i]) continue;
+    const TensorDescription& input = inputs[i];
+    Fail("no --input for input {} ({}), which takes {} {}", i, input.name, NameOf(input.type),
+         input.shape ? ToString(*input.shape) : "of any shape");
+  }
+}
+
 std::vector<Array> LoadInputs(Descriptions inputs, const InputArguments& arguments,
                               MissingInputs missing) {
+  if (missing == MissingInputs::kRefuse) CheckFilesFit(inputs, arguments);
   const std::vector<std::optional<std::string>> paths = AssignFiles(inputs, arguments.files);
   FileLoader loader(arguments.normalization);
   std::vector<Array> arrays;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const TensorDescription& input = inputs[i];
-    if (!paths[i] && missing == MissingInputs::kRefuse) {
-      Fail("no --input for input {} ({}), which takes {} {}", i, input.name, NameOf(input.type),
-           input.shape ? ToString(*input.shape) : "of any shape");
-    }
     if (paths[i]) {
       arrays.push_back(loader.Load(*paths[i], input));
     } else if (arguments.raw_files.contains(i)) {

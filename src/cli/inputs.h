@@ -27,6 +27,9 @@ struct InputArguments {
 
 enum class MissingInputs { kRefuse, kGenerate };
 
+// Fails unless the arguments give each input exactly one file.
+void CheckFilesFit(std::span<const TensorDescription> inputs, const InputArguments& arguments);
+
 // One array for each of the model's inputs.
 std::vector<Array> LoadInputs(std::span<const TensorDescription> inputs,
                               const InputArguments& arguments, MissingInputs missing);

@@ -8,8 +8,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // Names and labels come from files, and need not be valid UTF-8.
-std::string Dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string Dump(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Json JsonOf(const DeviceDescription& device) {
@@ -83,12 +83,21 @@ Json JsonOf(const std::vector<T>& items) {
   return list;
 }
 
-}  // namespace
-
-std::string ToJson(const RunReport& report) {
+Json JsonOf(const RunReport& report) {
   Json json = {{"device", NamesOf(report.shares)}, {"outputs", JsonOf(report.outputs)}};
   if (report.rankings) json["classes"] = JsonOf(*report.rankings);
-  return Dump(json);
+  return json;
+}
+
+}  // namespace
+
+std::string ToJson(const RunReport& report) { return Dump(JsonOf(report)); }
+
+std::string ToJsonLine(const FileReport& report) {
+  constexpr int kOneLine = -1;
+  Json json = {{"file", report.file}};
+  json.update(report.run ? JsonOf(*report.run) : Json{{"error", report.error}});
+  return Dump(json, kOneLine);
 }
 
 std::string ToJson(const BenchReport& report) {

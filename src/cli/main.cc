@@ -14,18 +14,38 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kBadUsage = 2;
 
-template <typename Report>
-void Print(const Report& report, bool json) {
-  const std::string text = json ? ToJson(report) : ToText(report);
+// A name from a file may hold anything, and the message must stay one line.
+int Complain(std::string message, int status) {
+  std::replace_if(
+      message.begin(), message.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  std::fprintf(stderr, "nnferry: %s\n", message.c_str());
+  return status;
+}
+
+void Print(const std::string& text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     Fail("cannot write to standard output: {}", std::strerror(errno));
   }
 }
 
+template <typename Report>
+void Print(const Report& report, bool json) {
+  Print(json ? ToJson(report) : ToText(report));
+}
+
+void PrintLine(const FileReport& report) {
+  if (!report.run) Complain(fmt::format("{}: {}", report.file, report.error), kFailure);
+  Print(ToJsonLine(report));
+}
+
 int Main(const Arguments& arguments) {
   switch (arguments.command) {
     case Arguments::Command::kRun:
-      Print(Run(arguments.model, arguments.run), arguments.json);
+      if (HasFolder(arguments.model.inputs)) {
+        RunFolders(arguments.model, arguments.run, PrintLine);
+      } else {
+        Print(Run(arguments.model, arguments.run), arguments.json);
+      }
       break;
     case Arguments::Command::kBench:
       Print(Bench(arguments.model, arguments.bench), arguments.json);
@@ -43,14 +63,6 @@ int Main(const Arguments& arguments) {
       break;
   }
   return 0;
-}
-
-// A name from a file may hold anything, and the message must stay one line.
-int Complain(std::string message, int status) {
-  std::replace_if(
-      message.begin(), message.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
-  std::fprintf(stderr, "nnferry: %s\n", message.c_str());
-  return status;
 }
 
 }  // namespace

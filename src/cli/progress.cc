@@ -16,8 +16,13 @@ constexpr const char* kWipeLine = "\r\033[K";
 Progress::Progress(std::string_view phase)
     : phase_(phase), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-Progress::~Progress() {
-  if (is_shown_) std::fputs(kWipeLine, stderr);
+Progress::~Progress() { Wipe(); }
+
+void Progress::Wipe() {
+  if (!is_shown_) return;
+  std::fputs(kWipeLine, stderr);
+  is_shown_ = false;
+  next_update_ = 0;
 }
 
 void Progress::Update(double seconds, size_t runs, double done) {

@@ -16,6 +16,8 @@ class Progress {
 
   // `done` is from 0 to 1.
   void Update(double seconds, size_t runs, double done);
+  // Makes way for other text, until the next update.
+  void Wipe();
 
  private:
   std::string_view phase_;

@@ -5,7 +5,7 @@
 
 #include "cli/bench.h"
 #include "cli/inspect.h"
-#include "cli/run.h"
+#include "cli/run_folder.h"
 
 // What each command prints, for people and for programs.
 namespace nnferry::cli {
@@ -21,6 +21,8 @@ std::string ToJson(const BenchReport& report);
 std::string ToJson(const InspectReport& report);
 std::string ToJson(const VerifyReport& report);
 std::string ToJson(const std::vector<DeviceDescription>& devices);
+
+std::string ToJsonLine(const FileReport& report);
 
 std::string ToHtml(const InspectReport& report);
 

@@ -133,7 +133,6 @@ def test_inputs_go_by_position_or_name(nnferry, subtraction, inputs):
         (["a=a.npy"] * 2, "input 'a' is given twice"),
         (["c=a.npy"], "no input 'c'; its inputs are: a, b:0"),
         (["a.npy", "gone.npy"], "cannot read gone.npy: No such file"),
-        (["a.npy", "."], "cannot read .: Is a directory"),
         (["a.npy", "a.npy", "--mean", "3"], "apply to images"),
     ],
 )

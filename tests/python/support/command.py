@@ -5,7 +5,8 @@ import subprocess
 
 import numpy as np
 
-from bench.builder import FLOAT, INT32, Model, options
+from bench.builder import FLOAT
+from support.tiny_models import echo
 
 
 class Command:
@@ -48,11 +49,4 @@ class Command:
         return name
 
     def echo_model(self, shape, type=FLOAT):
-        """A model whose output, y, is its input, x."""
-        model = Model()
-        x = model.input(shape, type, name="x")
-        new_shape = model.apply("SHAPE", [x], INT32, options("Shape", outType=2))
-        y = model.apply("RESHAPE", [x, new_shape], type)
-        model[y].name = "y"
-        model.output(y)
-        return self.write("echo.tflite", model.build())
+        return self.write("echo.tflite", echo(shape, type))
