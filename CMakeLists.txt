@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(nnferry VERSION 0.1.0 LANGUAGES C CXX)
+project(nnferry VERSION 0.1.0 DESCRIPTION "Runs neural networks on the fastest device" LANGUAGES C CXX)
 
 option(NNFERRY_BUILD_TESTS "Build the C++ tests" OFF)
 option(NNFERRY_WERROR "Treat warnings as errors" OFF)
@@ -24,15 +24,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${NNF
 # The compilation cache tells builds apart by it.
 add_link_options(LINKER:--build-id)
 
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(tl-expected REQUIRED)
-find_path(FP16_INCLUDE_DIR fp16.h REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_path(GEMMLOWP_INCLUDE_DIR gemmlowp/fixedpoint/fixedpoint.h REQUIRED)
-find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-find_library(FARMHASH_LIBRARY farmhash REQUIRED)
+include(cmake/dependencies.cmake)
 
 include_directories(SYSTEM ${FP16_INCLUDE_DIR} ${GEMMLOWP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 include_directories(SYSTEM ${KISSFFT_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
@@ -61,7 +53,12 @@ add_subdirectory(src/frontends/nnrt)
 add_subdirectory(src/frontends/tflite)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
+add_subdirectory(bench)
 add_subdirectory(examples)
+include(cmake/install.cmake)
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
 
 if(NNFERRY_BUILD_TESTS)
   enable_testing()

@@ -39,11 +39,13 @@ need_packages() {
   "${apt[@]}" install --no-install-recommends "${missing[@]}" >&2
 }
 
-# Makes .venv, or makes it again if the requirements have changed. Needs the packages for "python".
+# need_venv [FOLDER REQUIREMENTS]: makes a virtual environment, by default .venv, or makes it again if
+# the requirements have changed. Needs the packages for "python".
+# shellcheck disable=SC2120
 need_venv() {
-  local requirements=$root/scripts/requirements.txt
+  local venv=${1:-$venv} requirements=$root/scripts/${2:-requirements.txt}
   if cmp -s "$requirements" "$venv/requirements.txt" && [[ -x $venv/bin/python ]]; then return 0; fi
-  say "Installing the Python packages of scripts/requirements.txt into .venv"
+  say "Installing the Python packages of ${requirements#"$root/"} into ${venv#"$root/"}"
   python3 -m venv --clear "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements" >&2
   cp "$requirements" "$venv/requirements.txt"

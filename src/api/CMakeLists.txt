@@ -10,9 +10,11 @@ function(nnferry_exports target script)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${path})
 endfunction()
 
+set(public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
 # The one core library. It is never unloaded, because its worker threads outlive dlclose.
 add_library(nnferry SHARED $<TARGET_OBJECTS:nnferry_api>)
-target_include_directories(nnferry PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(nnferry PUBLIC ${public_headers})
 target_link_libraries(nnferry PUBLIC tl::expected PRIVATE nnferry_api)
 target_link_options(nnferry PRIVATE LINKER:-z,nodelete)
 nnferry_exports(nnferry exports.map)
@@ -24,7 +26,7 @@ nnferry_exports(nnferry_delegate plugin/exports.map)
 # Clients open it by this exact name, so it has no version. It takes only headers from the api layer.
 add_library(neuralnetworks SHARED plugin/nnapi.cc plugin/sharedmem.cc)
 target_include_directories(neuralnetworks PRIVATE $<TARGET_PROPERTY:nnferry_api,INCLUDE_DIRECTORIES>
-                           PUBLIC ${PROJECT_SOURCE_DIR}/include)
+                           PUBLIC ${public_headers})
 target_link_libraries(neuralnetworks PRIVATE nnferry nnferry_base)
 nnferry_exports(neuralnetworks plugin/nnapi.map)
 
@@ -33,7 +35,7 @@ foreach(part core runtime)
   add_library(neural_network_${part} SHARED plugin/nnrt_core.cc)
   target_include_directories(neural_network_${part}
                              PRIVATE $<TARGET_PROPERTY:nnferry_api,INCLUDE_DIRECTORIES>
-                             PUBLIC ${PROJECT_SOURCE_DIR}/include)
+                             PUBLIC ${public_headers})
   target_link_libraries(neural_network_${part} PRIVATE nnferry)
   nnferry_exports(neural_network_${part} plugin/nnrt.map)
 endforeach()

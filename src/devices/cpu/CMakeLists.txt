@@ -1,5 +1,3 @@
-find_package(hwy REQUIRED)
-
 nnferry_layer(devices/cpu USES nnferry_runtime)
 # Their loops over every weight are left to the compiler to vectorise.
 set_source_files_properties(product.cc depthwise_layer.cc winograd_filter.cc

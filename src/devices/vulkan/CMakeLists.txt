@@ -1,6 +1,3 @@
-find_program(GLSLC glslc REQUIRED)
-find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp REQUIRED)
-
 # The loader is opened at run time, so nothing links to it.
 nnferry_layer(devices/vulkan USES nnferry_runtime ${CMAKE_DL_LIBS})
 target_include_directories(nnferry_devices_vulkan SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})

@@ -1,6 +1,3 @@
-find_program(FLATC flatc REQUIRED)
-find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
-
 nnferry_layer(frontends/files USES nnferry_base)
 target_include_directories(nnferry_frontends_files SYSTEM PUBLIC ${FLATBUFFERS_INCLUDE_DIR})
 # No number is parsed from text here. Without its locale object, FlatBuffers is header-only.

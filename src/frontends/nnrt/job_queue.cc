@@ -1,5 +1,6 @@
 #include "frontends/nnrt/job_queue.h"
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -10,7 +11,10 @@ struct JobQueue::State {
   // Empty once the queue is closed and drained.
   std::function<void()> Next() {
     std::unique_lock lock(mutex);
-    changed.wait(lock, [&] { return is_closed || !jobs.empty(); });
+    // Plain wait would need GCC 12's libstdc++, which is newer than the wheel's manylinux tag
+    // allows.
+    changed.wait_until(lock, std::chrono::steady_clock::time_point::max(),
+                       [&] { return is_closed || !jobs.empty(); });
     if (jobs.empty()) return {};
     std::function<void()> job = std::move(jobs.front());
     jobs.pop_front();

@@ -1,0 +1,3 @@
+add_executable(time_model time_model.cc)
+target_link_libraries(time_model PRIVATE nnferry)
+set_target_properties(time_model PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
