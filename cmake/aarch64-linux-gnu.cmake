@@ -15,3 +15,9 @@ set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(ENV{PKG_CONFIG_SYSROOT_DIR} ${CMAKE_FIND_ROOT_PATH})
 set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_FIND_ROOT_PATH}/usr/lib/aarch64-linux-gnu/pkgconfig)
+
+# Where the linker finds the libraries that those need in turn.
+foreach(folder usr/lib lib)
+  string(APPEND CMAKE_EXE_LINKER_FLAGS_INIT
+         " -Wl,-rpath-link,${CMAKE_FIND_ROOT_PATH}/${folder}/aarch64-linux-gnu")
+endforeach()
