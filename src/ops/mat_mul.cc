@@ -13,7 +13,7 @@ struct Matrices {
         rows(shape.rank() > 1 ? shape[shape.rank() - 2] : 1),
         depth(shape.back()),
         row_step(depth) {
-    if (!rows_are_columns || shape.rank() == 1) return;
+    if (!rows_are_columns) return;
     std::swap(rows, depth);
     std::swap(row_step, depth_step);
   }
@@ -52,7 +52,7 @@ Result<Shapes> MatMul::InferShapes(Inputs inputs) const {
   const Shape& left = inputs[0].shape;
   const Shape& right = inputs[1].shape;
   NNF_TRY(CheckRank("the second input", right, 2, kMaxRank));
-  NNF_TRY(CheckRank("the first input", left, right.rank() == 2 ? 1 : 2, kMaxRank));
+  NNF_TRY(CheckRank("the first input", left, right.rank() == 2 && !transpose_a ? 1 : 2, kMaxRank));
   const Matrices a(left, transpose_a);
   const Matrices b(right, !transpose_b);
   if (a.depth != b.depth) {

@@ -6,8 +6,8 @@
 namespace nnferry {
 
 // Inputs: a [..., M, K], b [..., K, N], optional bias [N]. Leading axes broadcast. A transposed
-// operand has its last two axes swapped, so a fully connected layer has `transpose_b`. If a is [K]
-// and b has rank 2, the output is [N].
+// operand has its last two axes swapped, so a fully connected layer has `transpose_b`. If a is [K],
+// which cannot be transposed, and b has rank 2, the output is [N].
 //
 // Types are as for Conv, with b as the filter; per channel, its axis is that of N. In a
 // dynamic-range product each of the M rows has its own DynamicRange. Without a bias or a clamp, all
