@@ -45,9 +45,16 @@ Recurrence DeferRecurrence(const Emitter& e, const std::vector<TensorId>& operan
   return {results[0], results[1], outputs > 2 ? results[2] : kNoTensor};
 }
 
+TensorId ZoneOut(const Emitter& e, float share, TensorId before, TensorId after) {
+  if (share == 0) return after;
+  const TensorId kept = e.Zip(BinaryKind::kMultiply, before, e.Float(share));
+  return e.Zip(BinaryKind::kAdd, kept, e.Zip(BinaryKind::kMultiply, after, e.Float(1 - share)));
+}
+
 // Input 0 drives the layer: [T, N, any]. Inputs 1 and 2 are the hidden state [N, P] and its
 // weights. `step` turns the sum of the drive and the recurrent product into the next hidden state.
-Result<Recurrence> Unroll(const Emitter& e, bool backwards, FunctionRef<TensorId(TensorId)> step) {
+Result<Recurrence> Unroll(const Emitter& e, bool backwards, FunctionRef<TensorId(TensorId)> step,
+                          float zoneout = 0) {
   const Shape drive = e.shape(e.inputs[0]);
   const Shape recurrent = e.shape(e.inputs[2]);
   NNF_TRY(CheckSequence(drive));
@@ -58,7 +65,8 @@ Result<Recurrence> Unroll(const Emitter& e, bool backwards, FunctionRef<TensorId
   TensorId hidden = e.inputs[1];
   for (int64_t i = 0; i < drive[0]; ++i) {
     TensorId& at = steps[backwards ? drive[0] - 1 - i : i];
-    at = hidden = step(e.Zip(BinaryKind::kAdd, Dense(e, hidden, e.inputs[2], kNoTensor), at));
+    at = step(e.Zip(BinaryKind::kAdd, Dense(e, hidden, e.inputs[2], kNoTensor), at));
+    hidden = ZoneOut(e, zoneout, hidden, at);
   }
   const TensorId joined = e.Apply(Concat(0), steps, {});
   return Recurrence{e.Reshaped(joined, {drive[0], drive[1], recurrent[1]}), hidden};
@@ -143,8 +151,13 @@ Result<Recurrence> ExpandLstm(const Emitter& e, Lstm lstm) {
   for (const Lstm::Gate& gate : lstm.gates) {
     NNF_TRY(CheckShape(e, "a peephole", gate.peephole, {units}));
   }
-  Recurrence result = NNF_TRY(
-      Unroll(e, lstm.backwards, [&](TensorId sums) { return LstmStep(e, lstm, sums, cell); }));
+  const auto step = [&](TensorId sums) {
+    const TensorId before = cell;
+    const TensorId hidden = LstmStep(e, lstm, sums, cell);
+    cell = ZoneOut(e, lstm.cell_zoneout, before, cell);
+    return hidden;
+  };
+  Recurrence result = NNF_TRY(Unroll(e, lstm.backwards, step, lstm.hidden_zoneout));
   result.cell = cell;
   return result;
 }

@@ -59,6 +59,9 @@ struct Lstm {
   Activation activation{UnaryKind::kTanh};
   Clamp cell_clamp;
   Clamp projection_clamp;
+  // The share of each state that outlasts a step. The step's own output is not mixed with it.
+  float cell_zoneout = 0;
+  float hidden_zoneout = 0;
   bool backwards = false;
 };
 

@@ -65,7 +65,7 @@ Result<DataType> FromNnrt(OH_NN_DataType type) {
 OH_NN_DataType ToNnrt(DataType type) {
   const auto* row = std::find_if(std::begin(kTypes), std::end(kTypes),
                                  [&](const TypeRow& candidate) { return candidate.ours == type; });
-  return static_cast<OH_NN_DataType>(row - kTypes);
+  return row == std::end(kTypes) ? OH_NN_UNKNOWN : static_cast<OH_NN_DataType>(row - kTypes);
 }
 
 std::vector<int32_t> ToNnrt(const Shape& shape) {

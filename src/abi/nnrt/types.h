@@ -25,6 +25,7 @@ inline Status Check(OH_NN_DataType type) { return CheckEnum("a data type", type,
 
 // The IR has no float64, uint32 or uint64.
 Result<DataType> FromNnrt(OH_NN_DataType type);
+// It is OH_NN_UNKNOWN for a type that NNRT lacks.
 OH_NN_DataType ToNnrt(DataType type);
 
 std::vector<int32_t> ToNnrt(const Shape& shape);

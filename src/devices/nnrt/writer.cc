@@ -7,8 +7,8 @@ namespace {
 
 Status CheckDescribable(const Tensor& tensor) {
   if (tensor.shape.value().elements() == 0) return Unsupported("it is empty");
-  if (tensor.type.data_type > DataType::kUint16)
-    return Unsupported("it is {}", tensor.type.ToString());
+  if (ToNnrt(tensor.type.data_type) == OH_NN_UNKNOWN)
+    return Unsupported("NNRT has no {}", tensor.type.ToString());
   if (tensor.type.is_quantized() && !tensor.type.is_byte() &&
       tensor.type.data_type != DataType::kInt32) {
     return Unsupported("it is {}, and NNRT quantises to 8 bits alone", tensor.type.ToString());

@@ -53,6 +53,17 @@ Status NormaliseAllAxes(const Builder& b) {
                  nnrt::Parameters(b.given).Set(Role::kAxis, axes));
 }
 
+// The outputs are [steps, directions, batch, units], as in ONNX.
+Status RecurKnownShapes(const Builder& b) {
+  NNF_TRY(CheckRank("the input", b.input_shape(0), 3));
+  NNF_TRY(CheckRank("the recurrent filter", b.input_shape(2), 3));
+  Builder joined = b;
+  joined.outputs[0] = b.graph.Add({});
+  NNF_TRY(RuleOf(OH_NN_OPS_LSTM)(joined));
+  const Shape parted{b.input_shape(0)[0], b.input_shape(0)[1], -1, b.input_shape(2)[2]};
+  return b.Give(b.Transposed(b.Reshaped(joined.outputs[0], parted), {0, 2, 1, 3}));
+}
+
 }  // namespace
 
 Status LowerActivation(const Builder& b) {
@@ -132,6 +143,8 @@ Status LowerResize(const Builder& b) {
 
 Status LowerConv(const Builder& b) { return b.WithShapes(&ConvolveKnownShapes); }
 Status LowerTransposeConv(const Builder& b) { return b.WithShapes(&TransposeKnownShapes); }
+
+Status LowerLstm(const Builder& b) { return b.WithShapes(&RecurKnownShapes); }
 
 // It has the mean and the variance alone.
 Status LowerBatchNorm(const Builder& b) {

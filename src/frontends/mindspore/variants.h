@@ -19,6 +19,7 @@ Status LowerConv(const Builder& b);
 Status LowerTransposeConv(const Builder& b);
 Status LowerBatchNorm(const Builder& b);
 Status LowerL2Normalise(const Builder& b);
+Status LowerLstm(const Builder& b);
 Status LowerCrop(const Builder& b);
 Status LowerSparseToDense(const Builder& b);
 

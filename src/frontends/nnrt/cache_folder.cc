@@ -65,7 +65,7 @@ Outcome<std::shared_ptr<const Draft>> CacheFolder::Load() const {
   return NNF_TRY(Deserialise(*file));
 }
 
-// The version goes last, so that it never vouches for an earlier model.
+// The version goes last, so that a new one never vouches for the earlier model.
 Outcome<> CacheFolder::Store(const Model& model) const {
   NNF_TRY(Update(PathOf(*this, kModelFile), NNF_TRY(Serialise(model)).bytes()));
   const std::string info = fmt::format("{}\n", version);

@@ -24,6 +24,8 @@ Result<Recurrence> RunCell(const Builder& b, TensorId sequence, int64_t cell, in
   const int64_t units = b.input_shape(2).back();
   Lstm lstm;
   lstm.backwards = backwards;
+  lstm.cell_zoneout = b.given.Float(Role::kZoneoutCell);
+  lstm.hidden_zoneout = b.given.Float(Role::kZoneoutHidden);
   for (int64_t gate = 0; gate < kGates; ++gate) {
     const auto bias = [&](int64_t half) {
       return PartOf(b, 3, cells * 2 * kGates, (cell * 2 + half) * kGates + gate, {units});
@@ -38,9 +40,6 @@ Result<Recurrence> RunCell(const Builder& b, TensorId sequence, int64_t cell, in
 }
 
 Status LowerLstm(const Builder& b) {
-  if (b.given.Float(Role::kZoneoutCell) != 0 || b.given.Float(Role::kZoneoutHidden) != 0) {
-    return Unsupported("zoneout is not supported");
-  }
   if (b.given.Int(Role::kProjectionSize) != 0) {
     return Unsupported("a projection is not supported: there is no input for its weights");
   }

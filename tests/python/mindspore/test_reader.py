@@ -188,3 +188,12 @@ def test_lenet_gives_its_published_answer(published, device):
 def test_a_recent_writer_s_model_adds(published, rng):
     a, b = rng.random((2, 1, 3, 640, 640), np.float32)
     np.testing.assert_array_equal(published[0]("two_add_operators", [a, b]), a + b)
+
+
+def test_a_model_with_three_outputs_and_meaningless_scales(published, nnferry):
+    published[0]("parallel", [np.linspace(-1, 1, 32, dtype=np.float32).reshape(1, 2, 4, 4)])
+    outputs = [np.load(nnferry.folder / "out" / f"{i}.npy") for i in range(3)]
+    assert [each.shape for each in outputs] == [(1, 1, 2, 4, depth) for depth in (2, 1, 2)]
+    # The first and last values of each, from NumPy.
+    ends = [[0.00915775, -0.00345446], [-0.00345533, 0.02024038], [0.00113302, -0.01110106]]
+    np.testing.assert_allclose([each.ravel()[[0, -1]] for each in outputs], ends, atol=1e-7)

@@ -8,6 +8,7 @@ import pytest
 from support.nnrt import CONSTANTS, NN, Model, NnrtError, stored
 from support.primitives import CASES
 from support.primitives.case import case
+from support.primitives.layers import random_windows
 from support.runtimes import DEVICES
 
 
@@ -55,6 +56,12 @@ def test_operation(nnrt, case):
         case.check(run(nnrt, case, device, dynamic=True), f"on {name}, with a dynamic shape")
 
 
+def test_random_windows(nnrt, full):
+    for seed in range(2000 if full else 150):
+        for each in random_windows(seed):
+            each.check(run(nnrt, each), f"seed {seed}: {each.operation} {each.parameters}")
+
+
 def test_the_cases_cover_each_operation_and_each_tag():
     names = list(CONSTANTS)
     operations = {name.removeprefix("OPS_") for name in names if name.startswith("OPS_")}
@@ -86,6 +93,7 @@ ADDING, BUILDING, RUNNING = "Model_AddOperation", "Compilation_Build", "Executor
         (case("CONV2D", CONV, X, group=2), BUILDING, "do not make 2 groups"),
         (case("CONV2D", CONV, X, strides=[0, 1]), BUILDING, "the stride is 0"),
         (case("CONV2D_TRANSPOSE", CONV, X, output_paddings=[1, 0]), BUILDING, "output padding 1"),
+        (case("MATMUL", [np.ones(2), np.eye(2)], X, transpose_a=True), BUILDING, "input is [2]"),
         (case("MAX_POOL", [X], X), BUILDING, "the kernel's size is 0"),
         (case("SOFTMAX", [X], X, axis=4), BUILDING, "axis 4"),
         (case("SPLIT", [X], X, X, axis=1, size_splits=[1, 2]), BUILDING, "add up to 3, not 4"),
@@ -119,10 +127,10 @@ def test_what_cannot_run_is_unavailable_and_fails_to_build(nnrt, capfd):
     assert nnrt.raw.OH_NNCompilation_Build(model.compilation()) == NN.FAILED
     assert "operation 1 (CAST): tensor 2: the data type float64" in capfd.readouterr().err
 
-    model, _ = build(nnrt, case("LSTM", LSTM, *LSTM[:3], zoneout_cell=0.1), True)
+    model, _ = build(nnrt, case("LSTM", LSTM, *LSTM[:3], proj_size=1), True)
     assert available(nnrt, model) == [False]
     assert nnrt.raw.OH_NNCompilation_Build(model.compilation()) == NN.FAILED
-    assert "zoneout is not supported" in capfd.readouterr().err
+    assert "a projection is not supported" in capfd.readouterr().err
 
 
 def test_operations_may_come_in_any_order_and_scalars_are_lists(nnrt):

@@ -136,6 +136,23 @@ def pools(s):
         yield case(name, [q], quantise(pool(q.real(), (2, 2)), 0.07, -9), kernel_size=[2, 2])
 
 
+def random_windows(seed):
+    """A convolution, a transposed one and a pool, with everything about them drawn at random."""
+    s = Source(seed)
+    kernel, strides, dilation = (s.ints(2, low=1, high=4).tolist() for _ in range(3))
+    groups, depth, filters = s.ints(3, low=1, high=4).tolist()
+    pad = [int(s.rng.integers(kernel[side // 2])) for side in range(4)]
+    x = s.floats(2, *s.ints(2, low=7, high=11), groups * depth)
+    operands = [x, s.floats(groups * filters, *kernel, depth), s.floats(groups * filters)]
+    window = {"strides": strides, "pad": pad, "dilation": dilation, "group": groups}
+    yield case("CONV2D", operands, conv(*operands, strides, pad, dilation), **window)
+    extra = s.rng.integers(strides).tolist()
+    result = conv_transpose(*operands, strides, pad, dilation, extra)
+    yield case("CONV2D_TRANSPOSE", operands, result, **window, output_paddings=extra)
+    result = np.nanmean(windows(x, kernel, strides, pad, filler=np.nan), (4, 5))
+    yield case("AVG_POOL", [x], result, kernel_size=kernel, stride=strides, pad=pad)
+
+
 def source_positions(before, after, mode):
     index = np.arange(after)
     if mode == 1:
@@ -162,7 +179,7 @@ def resizes(s):
     )
 
 
-def lstm(x, w, r, bias, hidden, cell, directions):
+def lstm(x, w, r, bias, hidden, cell, directions, zoneout):
     """ONNX's LSTM, with its layers stacked."""
     hidden, cell = hidden.copy(), cell.copy()
     for first in range(0, len(w), directions):
@@ -171,8 +188,10 @@ def lstm(x, w, r, bias, hidden, cell, directions):
             for t in reversed(range(len(x))) if way else range(len(x)):
                 gates = x[t] @ w[k].T + hidden[k] @ r[k].T + sum(np.split(bias[k], 2))
                 i, o, f, g = np.split(gates, 4, 1)
-                cell[k] = sigmoid(f) * cell[k] + sigmoid(i) * np.tanh(g)
-                outputs[way, t] = hidden[k] = sigmoid(o) * np.tanh(cell[k])
+                fresh = sigmoid(f) * cell[k] + sigmoid(i) * np.tanh(g)
+                outputs[way, t] = sigmoid(o) * np.tanh(fresh)
+                cell[k] = zoneout[0] * cell[k] + (1 - zoneout[0]) * fresh
+                hidden[k] = zoneout[1] * hidden[k] + (1 - zoneout[1]) * outputs[way, t]
         x = np.concatenate(outputs, 2)
     return x, hidden, cell
 
@@ -184,10 +203,10 @@ def recurrences(s):
         operands = [s.floats(*shape, low=-1, high=1) for shape in shapes]
         parameters = {"bidirectional": True, "num_directions": 2, "num_layers": layers}
         parameters |= {"has_bias": True, "input_size": 6, "hidden_size": 3, "dropout": 0.5}
-        parameters |= {"zoneout_cell": 0.0, "zoneout_hidden": 0.0, "proj_size": 0}
-        yield case(
-            "LSTM", operands, *lstm(*operands, directions), **parameters if cells > 1 else {}
-        )
+        zoneout = (0.25, 0.1) if cells == 2 else (0.0, 0.0)
+        parameters |= {"zoneout_cell": zoneout[0], "zoneout_hidden": zoneout[1], "proj_size": 0}
+        expected = lstm(*operands, directions, zoneout)
+        yield case("LSTM", operands, *expected, **parameters if cells > 1 else {})
 
 
 def overlap(a, b):

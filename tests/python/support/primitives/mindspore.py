@@ -100,6 +100,12 @@ def translate(nnrt):
         or (to_end and "keep_dims" in attributes)
     ):
         return None
+    if operation == "LSTM":
+        if attributes.get("num_layers", 1) > 1:
+            return None
+        sequence, hidden, cell = nnrt.outputs
+        sequence = np.stack(np.split(sequence, len(hidden), 2), 1)
+        nnrt = replace(nnrt, outputs=[sequence, hidden, cell])
     if operation in ACTIVATIONS:
         kind, attributes["activation_type"] = "Activation", ACTIVATIONS[operation]
     elif operation.startswith("REDUCE_"):
