@@ -20,7 +20,7 @@ constexpr TypeRow kTypes[] = {
     {"int8", 1, DataType::kInt8},       {"int16", 2, DataType::kInt16},
     {"int32", 4, DataType::kInt32},     {"int64", 8, DataType::kInt64},
     {"uint8", 1, DataType::kUint8},     {"uint16", 2, DataType::kUint16},
-    {"uint32", 4, std::nullopt},        {"uint64", 8, std::nullopt},
+    {"uint32", 4, DataType::kUint32},   {"uint64", 8, std::nullopt},
     {"float16", 2, DataType::kFloat16}, {"float32", 4, DataType::kFloat32},
     {"float64", 8, std::nullopt},
 };

@@ -11,8 +11,8 @@ Result<DataType> TypeOf(const format::Tensor& tensor) {
   using enum DataType;
   // 31 and 41 are "int" and "float", without a size.
   constexpr std::pair<int, DataType> kTypes[] = {
-      {30, kBool},  {31, kInt32},  {32, kInt8},    {33, kInt16},   {34, kInt32},  {35, kInt64},
-      {37, kUint8}, {38, kUint16}, {41, kFloat32}, {42, kFloat16}, {43, kFloat32}};
+      {30, kBool},  {31, kInt32},  {32, kInt8},   {33, kInt16},   {34, kInt32},   {35, kInt64},
+      {37, kUint8}, {38, kUint16}, {39, kUint32}, {41, kFloat32}, {42, kFloat16}, {43, kFloat32}};
   for (const auto& [code, type] : kTypes) {
     if (code == tensor.data_type()) return type;
   }

@@ -17,6 +17,10 @@ namespace {
 
 const TensorType kBool{DataType::kBool};
 
+bool ExceedsInt32(const TensorType& type) {
+  return type.data_type == DataType::kInt64 || type.data_type == DataType::kUint32;
+}
+
 // A type that holds the values of all these tensors, and that arithmetic works in.
 TensorType Promote(const Builder& b, std::initializer_list<TensorId> ids) {
   TensorType common = b.type(*ids.begin());
@@ -24,8 +28,7 @@ TensorType Promote(const Builder& b, std::initializer_list<TensorId> ids) {
     const TensorType type = b.type(id);
     if (IsReal(type)) return {};
     if (type == common && type != kBool) continue;
-    const bool wide = type.data_type == DataType::kInt64 || common.data_type == DataType::kInt64;
-    common = {wide ? DataType::kInt64 : DataType::kInt32};
+    common = {ExceedsInt32(type) || ExceedsInt32(common) ? DataType::kInt64 : DataType::kInt32};
   }
   return common;
 }

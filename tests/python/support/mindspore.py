@@ -11,7 +11,7 @@ from support.nnrt import Quantised, stored
 
 SCHEMA = Path(__file__).resolve().parents[3] / "src" / "frontends" / "mindspore" / "format.fbs"
 KINDS = re.findall(r"\w+", re.search(r"enum Kind : ubyte \{(.*?)\}", SCHEMA.read_text(), re.S)[1])
-TYPES = {"bool": 30, "int8": 32, "int16": 33, "int32": 34, "int64": 35, "uint8": 37}
+TYPES = {"bool": 30, "int8": 32, "int16": 33, "int32": 34, "int64": 35, "uint8": 37, "uint32": 39}
 TYPES |= {"float16": 42, "float32": 43, "float64": 44}
 
 # Each table's fields, in order, under MindSpore's names.
@@ -177,7 +177,7 @@ class Graph:
 
 
 def one_node(case, **fields):
-    """A file whose input is the first of the case's. Its operation and parameters are MindSpore's."""
+    """A file whose input is the case's first. Its operation and parameters are MindSpore's."""
     graph = Graph()
     inputs = [graph.tensor(each, constant=i > 0) for i, each in enumerate(case.inputs)]
     outputs = [graph.tensor(each, dims=[]) for each in case.outputs]

@@ -141,6 +141,9 @@ def casts(s):
         yield case("CAST", [x, [code]], x.astype(np.float32).astype(dtype))
     whole = s.ints(5, low=0, high=200, dtype=np.uint8)
     yield case("CAST", [whole, [NN.FLOAT32]], whole.astype(np.float32))
+    large = np.uint32([7, 2**32 - 1])
+    yield case("CAST", [large, [NN.INT64]], large.astype(np.int64))
+    yield case("GREATER", [large, np.int32([8, -1])], np.array([False, True]))
 
     q, scales, zero_points = s.bytes(3, 4), np.array([0.5, 1, 2, 0.25]), np.array([0, 3, -4, 9])
     yield case("QUANT_DTYPE_CAST", [q], q.real(), src_t=32, dst_t=43)
