@@ -65,5 +65,6 @@ class Weights:
     def add_intermediates(self) -> None:
         """Gives the last operator the tensors that carry an integer LSTM's inner scales."""
         if self.scheme == "integer":
-            types = [Type("int16", 2.0**-11)] * 4 + [BYTE_STATE]
+            # As with real converters, the last differs from the state's type.
+            types = [Type("int16", 2.0**-11)] * 4 + [Type("int8", 1 / 120, -3)]
             self.model.table.operators[-1].intermediates = [self.model.tensor(t) for t in types]

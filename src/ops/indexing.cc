@@ -10,6 +10,7 @@
 #include "ops/range.h"
 #include "ops/rearrange.h"
 #include "ops/select.h"
+#include "ops/update_slice.h"
 
 namespace nnferry {
 namespace {
@@ -52,6 +53,17 @@ Result<TensorId> ExpandReverse(const Emitter& e, int64_t given_axis, int64_t giv
   return e.Transposed(
       e.Apply(Gather(1, 1), {e.Transposed(e.inputs[0], there), sources}, e.type(e.inputs[0])),
       back);
+}
+
+Result<TensorId> ExpandWithRow(Emitter& e) {
+  Shape shape = e.shape(e.inputs[0]);
+  NNF_TRY(CheckRank("the input", shape, 1, kMaxRank));
+  const int64_t rows = std::exchange(shape[0], 1);
+  NNF_TRY(CheckShape("the row", e.shape(e.inputs[1]), shape));
+  const TensorId checked =
+      e.Apply(Gather(0, 0), {Counting(e, {rows}), e.Reshaped(e.inputs[2], {1})}, kWords);
+  const TensorId first = PadAxis(e, checked, 1, 0, 0, shape.rank() - 1);
+  return e.Apply(UpdateSlice(), {e.inputs[0], e.inputs[1], first}, e.type(e.inputs[0]));
 }
 
 // Input 0 holds the diagonals, and input 1 the rest.
@@ -123,6 +135,10 @@ TensorId ReverseSequences(const Emitter& e, TensorId values, TensorId lengths, i
                           int64_t batch_axis) {
   return Defer(e, {values, lengths}, e.type(values),
                [=](Emitter& inner) { return ExpandReverse(inner, axis, batch_axis); });
+}
+
+TensorId WithRow(const Emitter& e, TensorId values, TensorId row, TensorId index) {
+  return Defer(e, {values, row, index}, e.type(values), ExpandWithRow);
 }
 
 TensorId WithDiagonals(const Emitter& e, TensorId matrices, TensorId diagonals) {

@@ -13,6 +13,9 @@ TensorId ZeroBytes(const Emitter& e, const TensorType& type);
 TensorId ReverseSequences(const Emitter& e, TensorId values, TensorId lengths, int64_t axis,
                           int64_t batch_axis);
 
+// The values with row `index` replaced by `row` [1, ...]. An index out of range is an error.
+TensorId WithRow(const Emitter& e, TensorId values, TensorId row, TensorId index);
+
 // Matrices [..., M, N] with new main diagonals [..., min(M, N)].
 TensorId WithDiagonals(const Emitter& e, TensorId matrices, TensorId diagonals);
 // Square matrices that are otherwise zero.

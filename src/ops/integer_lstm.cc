@@ -221,7 +221,10 @@ class Cell {
     const Input& projection = inputs_[kProjection];
     const Quantizer limits(*output.type,
                            projection.present() ? settings_.projection_clamp : Clamp{});
-    const float scale = projection.present() ? settings_.hidden_scale : output.type->scale();
+    const bool keeps_bytes = !projection.present() && settings_.keeps_hidden_bytes;
+    const float scale =
+        projection.present() || keeps_bytes ? settings_.hidden_scale : output.type->scale();
+    const int32_t zero_point = keeps_bytes ? settings_.hidden_zero_point : limits.zero_point;
     const Multiplier to_bytes(static_cast<float>(0x1p-30 / scale));
     const std::span<int16_t> shown = gates_[Lstm::kOutput];
     for (int64_t i = 0; i < units_; ++i) {
@@ -239,8 +242,8 @@ class Cell {
                                 ? project(static_cast<int32_t>(WrappingAdd(
                                       products_[0][i], bias.present() ? bias.as<int32_t>()[i] : 0)))
                                 : shown[i];
-      output.as<uint8_t>()[row * output.shape[1] + i] = static_cast<uint8_t>(
-          std::clamp<int64_t>(steps + limits.zero_point, limits.min, limits.max));
+      output.as<uint8_t>()[row * output.shape[1] + i] =
+          static_cast<uint8_t>(std::clamp<int64_t>(steps + zero_point, limits.min, limits.max));
     }
   }
 
@@ -336,9 +339,9 @@ Status IntegerLstm::Check(Types inputs, Types outputs) const {
       return Invalid("the scale of a gate's sum is {}, not positive", settings.sum_scales[gate]);
     }
   }
-  if (inputs[kProjection] != nullptr &&
+  if ((inputs[kProjection] != nullptr || settings.keeps_hidden_bytes) &&
       (!(settings.hidden_scale > 0) || std::abs(int64_t{settings.hidden_zero_point}) > 128)) {
-    return Invalid("the projection's input cannot have the scale {} and the zero point {}",
+    return Invalid("the hidden bytes cannot have the scale {} and the zero point {}",
                    settings.hidden_scale, settings.hidden_zero_point);
   }
   return {};

@@ -21,6 +21,8 @@ struct IntegerLstm final : Op {
     // Of the bytes that go into a projection.
     float hidden_scale = 1;
     int32_t hidden_zero_point = 0;
+    // Without a projection, the new hidden state is those bytes, whatever scale it declares.
+    bool keeps_hidden_bytes = false;
     Clamp cell_clamp;
     Clamp projection_clamp;
   };

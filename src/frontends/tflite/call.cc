@@ -1,5 +1,6 @@
 #include "frontends/tflite/call.h"
 
+#include "frontends/tflite/list_updates.h"
 #include "ops/reshape.h"
 
 namespace nnferry::tflite {
@@ -80,14 +81,16 @@ Result<std::vector<TensorId>> Call::CallersResults(Builder& b) const {
 
 Status Call::Seal() {
   lowering->DefineEmptyConstants();
-  const Graph& graph = lowering->graph();
+  Graph& graph = lowering->graph();
   // The variables follow the arguments, in the order of their names.
   for (const auto& [name, entry] : lowering->state().entries()) {
     const auto initial = lowering->initial_values().find(name);
     input_shapes.push_back(initial == lowering->initial_values().end() ? entry.shape
                                                                        : initial->second.shape);
   }
-  return Validate(graph);
+  NNF_TRY(Validate(graph));
+  RecogniseListUpdates(graph);
+  return {};
 }
 
 KnownShapes Call::PredictedShapes() const {

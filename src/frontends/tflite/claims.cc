@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "frontends/tflite/list_updates.h"
 #include "frontends/tflite/operators.h"
 #include "ops/random.h"
 #include "passes/specialise.h"
@@ -213,6 +214,7 @@ Result<Partition> Claims::Cut(std::span<const int32_t> inputs, std::span<const i
   Boundary boundary{input_ids, output_ids};
   AddStreams(nodes, boundary);
   Graph& graph = partition.graph = ExtractGraph(lowering_.graph(), nodes, boundary);
+  RecogniseListUpdates(graph);
   for (; graph.inputs.size() > input_ids.size();
        graph.inputs.pop_back(), graph.outputs.pop_back()) {
     graph[graph.inputs.back()].shape = Shape();

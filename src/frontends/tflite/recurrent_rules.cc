@@ -110,15 +110,17 @@ Result<IntegerLstm> IntegerStep(Builder& b, const Lstm& lstm) {
   if (carriers.size() != 5 || !b.type(b.inputs[0]).is_quantized_byte()) {
     return Unsupported("of integer LSTMs, only the one with bytes and a 16-bit cell is supported");
   }
-  IntegerLstm::Settings settings{.cell_clamp = lstm.cell_clamp,
+  IntegerLstm::Settings settings{.keeps_hidden_bytes = true,
+                                 .cell_clamp = lstm.cell_clamp,
                                  .projection_clamp = lstm.projection_clamp};
   for (size_t i = 0; i < carriers.size(); ++i) {
     const Quantization given = NNF_TRY(b.lowering.source().GetTensor(carriers[i])).quantization;
     if (given.scales.empty() || given.zero_points.empty()) continue;
     (i < 4 ? settings.sum_scales[i] : settings.hidden_scale) = given.scales[0];
-    // LiteRT negates it, which moves the range that goes into a projection.
-    if (i == 4) settings.hidden_zero_point = -std::clamp(given.zero_points[0], -256, 256);
+    if (i == 4) settings.hidden_zero_point = std::clamp(given.zero_points[0], -256, 256);
   }
+  // LiteRT negates it there, which moves the range that goes into a projection.
+  if (lstm.projection != kNoTensor) settings.hidden_zero_point *= -1;
   return IntegerLstm(settings);
 }
 

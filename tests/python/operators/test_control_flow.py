@@ -18,7 +18,7 @@ from support.control import (
     with_variable,
 )
 from support.operands import Case
-from support.runtimes import OPTIMISED_KERNELS, RefusedError
+from support.runtimes import OPTIMISED_KERNELS, RefusedError, invoke
 
 X = np.float32([1, -2, 3])
 
@@ -106,3 +106,35 @@ def test_an_error_inside_a_loop_names_both_nodes(run_file):
     model.output(loop(model, model.constant(1, INT32), model.input([3]), step))
     with pytest.raises(RefusedError, match=r"0 \(WHILE\): subgraph 2: node 1 \(SKIP_GRAM\): "):
         run_file(model.build(), [X])
+
+
+def set_item(graph, items, item, index, following):
+    """As TensorFlow's converter writes it, if `following` is index + 1."""
+
+    def vector(first, rest):
+        first = graph.apply("RESHAPE", [first, graph.constant([1], INT32)], INT32, shape=[1])
+        parts = [first, graph.constant([rest], INT32)]
+        return graph.apply("CONCATENATION", parts, INT32, options("Concatenation"), shape=[2])
+
+    front = graph.apply("SLICE", [items, graph.constant([0, 0], INT32), vector(index, -1)])
+    back = graph.apply("SLICE", [items, vector(following, 0), graph.constant([-1, -1], INT32)])
+    row = graph.apply("RESHAPE", [item, graph.constant([1, 3], INT32)], shape=[1, 3])
+    return graph.apply("CONCATENATION", [front, row, back], options=options("Concatenation"))
+
+
+@pytest.mark.parametrize("gap", [1, 2])
+def test_setting_an_item_of_a_list(with_delegate, gap):
+    model = Model()
+    items, item, index = model.input([5, 3]), model.input([3]), model.input([], INT32)
+    following = add(model, index, model.constant(gap, INT32), INT32, ())
+    model.output(set_item(model, items, item, index, following))
+    interpreter = with_delegate(model.build(), require_full_delegation="true")
+    interpreter.allocate_tensors()
+    # As one update, its shape is known before the run.
+    assert (list(interpreter.get_output_details()[0]["shape"]) == [5, 3]) == (gap == 1)
+    values = np.arange(15, dtype=np.float32).reshape(5, 3)
+    for place in 0, 2, 5 - gap:
+        (result,) = invoke(interpreter, [values, X, np.array(place, np.int32)])
+        np.testing.assert_array_equal(result, [*values[:place], X, *values[place + gap :]])
+    with pytest.raises(RuntimeError, match="nnferry: node"):
+        invoke(interpreter, [values, X, np.array(5, np.int32)])
