@@ -25,7 +25,7 @@ def lstm(scheme: str, batch: int, steps: int, units: int, rng: Generator) -> Mod
     type = BYTE_STATE if scheme == "integer" else FLOAT
     inputs = [model.input([batch, steps, 80], type), *weights.lstm(80, units, units)]
     inputs += [*weights.states(batch, units, units), *[-1] * 4]
-    table = options("UnidirectionalSequenceLSTM")
+    table = options("UnidirectionalSequenceLSTM", asymmetricQuantizeInputs=True)
     table.fusedActivationFunction = schema.ActivationFunctionType.TANH
     model.output(model.apply("UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, type, table))
     weights.add_intermediates()

@@ -117,8 +117,10 @@ Result<SourceTensor> HostSource::GetTensor(int32_t index) {
   if (stored.allocation_type >= TfLiteAllocation::kNotInMemory) {
     return Unsupported("it is not in the processor's memory");
   }
-  SourceTensor tensor{
-      .name = TextOf(stored.name), .dims = SpanOf(stored.dims), .is_variable = stored.is_variable};
+  SourceTensor tensor{.name = TextOf(stored.name),
+                      .dims = SpanOf(stored.dims),
+                      .dims_signature = SpanOf(stored.dims_signature),
+                      .is_variable = stored.is_variable};
   tensor.element = NNF_TRY(TypeFromHost(stored.type));
   if (stored.quantization_type == TfLiteTensor::kBlockwise && stored.quantization != nullptr) {
     const auto& blocks = *static_cast<const TfLiteBlockwiseQuantization*>(stored.quantization);

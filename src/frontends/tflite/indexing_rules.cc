@@ -118,7 +118,7 @@ Status LowerMultinomial(Builder& b) {
 
 constexpr BuiltinRule kRules[] = {
     {Code::DYNAMIC_UPDATE_SLICE, {6, 3, 0, 0, Direct<UpdateSlice>}},
-    {Code::EMBEDDING_LOOKUP, {5, 2, 0, 0, LowerEmbedding, Trait::kReadsBlocks}},
+    {Code::EMBEDDING_LOOKUP, {6, 2, 0, 0, LowerEmbedding, Trait::kReadsBlocks}},
     {Code::GATHER, {8, 2, 0, 23, LowerGather}},
     {Code::GATHER_ND, {6, 2, 0, 0, Direct<GatherNd>}},
     {Code::HASHTABLE_LOOKUP, {1, 3, 0, 0, Direct<KeyLookup>}},

@@ -141,7 +141,7 @@ Status LowerBroadcastArguments(Builder& b) {
 constexpr BuiltinRule kRules[] = {
     {Code::BATCH_TO_SPACE_ND, {4, 3, 0, 0, ComposedOfThree<BatchToSpace>}},
     {Code::BROADCAST_ARGS, {1, 2, 0, 0, LowerBroadcastArguments}},
-    {Code::BROADCAST_TO, {4, 2, 0, 0, Composed<BroadcastTo>}},
+    {Code::BROADCAST_TO, {5, 2, 0, 0, Composed<BroadcastTo>}},
     {Code::CONCATENATION, {7, 1, kVariadic, 10, LowerConcatenation}},
     {Code::DENSIFY, {1, 1, 0, 0, LowerDensify}},
     {Code::DEPTH_TO_SPACE, {2, 1, 0, 94, LowerBlocks<DepthToSpace>}},

@@ -137,7 +137,7 @@ Status LowerFourier(Builder& b) {
 }
 
 constexpr BuiltinRule kRules[] = {
-    {Code::BATCH_MATMUL, {4, 2, 0, 101, LowerBatchMatMul}},
+    {Code::BATCH_MATMUL, {5, 2, 0, 101, LowerBatchMatMul}},
     {Code::CONV_2D, {8, 2, 1, 1, LowerConv}},
     {Code::CONV_3D, {1, 2, 1, 106, LowerConv3d}},
     {Code::CONV_3D_TRANSPOSE, {1, 3, 1, 106, LowerTransposeConv3d}},

@@ -243,6 +243,7 @@ def test_the_delegate_drives_it_through_changes_of_shape(vendor, with_delegate, 
     for inputs in [image(batch=1)], [image(batch=3)], [image(batch=1)]:
         assert_agree(invoke(interpreter, inputs), invoke(litert(content), inputs))
     assert len(vendor.calls("compute")) == 3
+    assert len(vendor.calls("compile")) == 1
 
 
 # Negates two floats on the named device, through the library that it is given.
