@@ -40,6 +40,10 @@ def test_one_line_builds_with_pkg_config(libraries, tmp_path, name):
     assert printed(tmp_path / "a.out", MODEL, env=env) == expected
 
 
+def test_making_the_wheel_leaves_the_install_alone(wheel, prefix):
+    assert {each.name for each in prefix.iterdir()} == {"bin", "include", "lib", "share"}
+
+
 def test_only_the_core_has_a_version(libraries):
     names = {
         re.search(r"soname: \[(.*)\]", printed("readelf", "--dynamic", library))[1]
@@ -62,7 +66,7 @@ def test_the_deb_runs_and_names_what_it_needs(build_dir, tmp_path):
     needed = printed("dpkg-deb", "--field", deb, "Depends")
     assert all(name in needed for name in ["libc6", "libfmt", "libexpected-dev"])
     printed("dpkg-deb", "--raw-extract", deb, tmp_path / "root")
-    assert "ldconfig" in "".join(each.read_text() for each in tmp_path.glob("root/DEBIAN/*"))
+    assert "ldconfig" in (tmp_path / "root/DEBIAN/triggers").read_text()
     assert printed(tmp_path / "root/usr/bin/nnferry", "devices").startswith("cpu")
 
 
