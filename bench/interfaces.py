@@ -7,6 +7,7 @@ NNRT are called by nnferry's own devices for them, so their times include a clie
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -27,10 +28,15 @@ BURSTS_IN_PROCESS = 3
 ONE_THREAD = {"num_threads": "1", "require_full_delegation": "true"}
 
 
-def printed(*command: object) -> str:
-    return subprocess.run(
-        list(map(str, command)), check=True, stdout=subprocess.PIPE
-    ).stdout.decode()
+def printed(*command: object) -> bytes:
+    # The NNAPI and NNRT libraries take their options from there.
+    environment = os.environ | {"NNFERRY_OPTIONS": "num_threads=1"}
+    return subprocess.check_output(list(map(str, command)), env=environment)
+
+
+def vendor(family: str, library: Path) -> dict[str, str]:
+    path = {f"{family}_library_path": str(library)}
+    return {f"use_{family}": "true", "device": f"{family}:cpu", **path}
 
 
 class PackageRunner:
@@ -75,8 +81,8 @@ class Trial:
 
     def timers(self) -> dict[str, Callable[[], float]]:
         lib = self.build / "lib"
-        nnapi = {"device": "nnapi:cpu", "nnapi_library_path": str(lib / "libneuralnetworks.so")}
-        nnrt = {"device": "nnrt:cpu", "nnrt_library_path": f"{lib}/libneural_network_runtime.so"}
+        nnapi = vendor("nnapi", lib / "libneuralnetworks.so")
+        nnrt = vendor("nnrt", lib / "libneural_network_runtime.so")
         expected = self.command("0", {})[1]
         for options in nnapi, nnrt:
             if self.command("0", options)[1] != expected:
