@@ -111,6 +111,9 @@ Status Validate(const Graph& graph, const Node& node) {
 }
 
 Status Validate(const Graph& graph) {
+  if (std::ssize(graph.nodes) > kMaxNodes) {
+    return Unsupported("the model has {} nodes; the limit is {}", graph.nodes.size(), kMaxNodes);
+  }
   Definitions definitions(graph);
   for (const TensorId id : graph.inputs) {
     NNF_TRY(ValidateTensor(graph, id));

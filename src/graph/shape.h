@@ -8,12 +8,9 @@
 #include <string>
 
 #include "base/error.h"
+#include "graph/limits.h"
 
 namespace nnferry {
-
-inline constexpr int kMaxRank = 8;
-// Of one tensor, and so of each of its dimensions.
-inline constexpr int64_t kMaxElements = (int64_t{1} << 31) - 1;
 
 // Up to kMaxRank numbers, one for each axis, held without allocation.
 class Shape {

@@ -74,7 +74,7 @@ ControlFlow::ControlFlow(const Graph& first, const Graph& second, bool is_dynami
       const auto* inner = node.As<ControlFlow>();
       if (inner == nullptr) continue;
       nesting_ = std::max(nesting_, inner->nesting_ + 1);
-      nested_nodes_ += std::min(inner->nested_nodes_, kMaxNestedNodes);
+      nested_nodes_ += std::min(inner->nested_nodes_, kMaxNodes);
     }
   }
 }
@@ -101,8 +101,8 @@ Status ControlFlow::CheckLimits() const {
   if (nesting_ > kMaxNesting) {
     return Unsupported("subgraphs nest {} deep, above the limit of {}", nesting_, kMaxNesting);
   }
-  if (nested_nodes_ > kMaxNestedNodes) {
-    return Unsupported("its subgraphs are above the limit of {} nodes", kMaxNestedNodes);
+  if (nested_nodes_ > kMaxNodes) {
+    return Unsupported("its subgraphs are above the limit of {} nodes", kMaxNodes);
   }
   return {};
 }
@@ -120,6 +120,7 @@ Status If::Check(Types inputs, Types outputs) const {
 
 Result<Shapes> If::FixedShapes(Inputs inputs) const {
   NNF_TRY(CheckElements(kCondition, inputs[0].shape, 1));
+  if (declared) return *declared;
   const Shapes arguments = ShapesOf(inputs.subspan(1));
   const KnownShapes if_true = NNF_TRY(In(kThen, PredictShapes(*then_branch, arguments)));
   const KnownShapes if_false = NNF_TRY(In(kElse, PredictShapes(*else_branch, arguments)));
@@ -156,7 +157,7 @@ Status While::Check(Types inputs, Types outputs) const {
 }
 
 Result<Shapes> While::FixedShapes(Inputs inputs) const {
-  const Shapes shapes = ShapesOf(inputs);
+  Shapes shapes = ShapesOf(inputs);
   const std::optional<Shape> verdict =
       NNF_TRY(In(kCondition, PredictShapes(*condition, shapes))).front();
   if (verdict) NNF_TRY(CheckElements(kCondition, *verdict, 1));

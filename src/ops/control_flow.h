@@ -11,11 +11,6 @@ namespace nnferry {
 // depend on those inputs' values; what cannot be checked beforehand is then checked as it runs.
 using Subgraph = std::shared_ptr<const Graph>;
 
-inline constexpr int64_t kMaxNesting = 32;
-// A subgraph counts once for each use, since sharing lets a small model describe exponentially
-// many.
-inline constexpr int64_t kMaxNestedNodes = int64_t{1} << 20;
-
 // An operator that runs subgraphs. Its Check validates them whole.
 class ControlFlow : public Op {
  public:
@@ -53,6 +48,8 @@ struct If final : ControlFlow {
 
   Subgraph then_branch;
   Subgraph else_branch;
+  // The outputs' shapes, if the model states them. Then only the branch that is taken must work.
+  std::optional<Shapes> declared;
 };
 
 // Replaces the values, which begin as the inputs, with body(values) for as long as

@@ -4,8 +4,6 @@
 
 namespace nnferry {
 
-inline constexpr int64_t kMaxFourierLength = int64_t{1} << 24;
-
 // NumPy's rfft2 of the last two axes of a float32 tensor, which are cropped or padded with zeros to
 // `lengths` [2]. Each length is a power of two. The result is complex64.
 TensorId RealFourier(const Emitter& e, TensorId values, TensorId lengths);

@@ -10,8 +10,6 @@ namespace nnferry {
 // taken at once, and the rest is unrolled once T is known, so it runs on a device's own kernels.
 // Matrices may be int8, which makes their products dynamic-range ones.
 
-inline constexpr int64_t kMaxTimeSteps = int64_t{1} << 16;
-
 // That it is [T, N, any], with 1 to kMaxTimeSteps steps.
 Status CheckSequence(const Shape& shape);
 

@@ -50,6 +50,13 @@ class Specialiser {
   Status Add(Node node) {
     Resolve(node.inputs);
     if (const auto* composite = node.As<Composite>()) {
+      // A subgraph is not cut into stages, so its parameters may have no values yet.
+      for (size_t i = 0; i < node.inputs.size(); ++i) {
+        const TensorId id = node.inputs[i];
+        if (id != kNoTensor && composite->ShapeNeedsValueOf(i) && !graph_[id].is_constant()) {
+          return Unsupported("{}: input {} is known only in a run", node.label, i);
+        }
+      }
       std::vector<Node> earlier = std::exchange(graph_.nodes, {});
       NNF_TRY(composite->Expand(graph_, node));
       for (Node& part : std::exchange(graph_.nodes, std::move(earlier)))

@@ -42,7 +42,7 @@ class Execution::Impl {
     dynamic_.resize(slot_count);
     for (const RunningStage& stage : stages_) {
       for (const size_t slot : stage.compiler->stage().output_slots) {
-        dynamic_[slot] = stage.compiler->needs_values();
+        dynamic_[slot] = IsPlannedInRun(stage);
       }
     }
     for (size_t i = 0; i < graph_.variables.size(); ++i) {
@@ -61,8 +61,7 @@ class Execution::Impl {
     }
     for (size_t i = 0; i < input_shapes.size(); ++i) slots_[i].shape = input_shapes[i];
     for (size_t slot = first_output_; slot < slots_.size(); ++slot) slots_[slot].shape.reset();
-    // Every later stage begins with a value that decides a shape.
-    if (!stages_.front().compiler->needs_values()) NNF_TRY(Replan(stages_.front()));
+    if (!IsPlannedInRun(stages_.front())) NNF_TRY(Replan(stages_.front()));
     prepared_ = true;
     return {};
   }
@@ -109,6 +108,11 @@ class Execution::Impl {
     std::unique_ptr<Runner> runner;
   };
 
+  // A later stage's shapes follow from values.
+  bool IsPlannedInRun(const RunningStage& stage) const {
+    return &stage != &stages_.front() || stage.compiler->needs_values();
+  }
+
   size_t CurrentSlot(size_t variable) const { return graph_.inputs.size() + variable; }
   size_t NextSlot(size_t variable) const {
     return first_output_ + graph_.outputs.size() + variable;
@@ -126,7 +130,7 @@ class Execution::Impl {
   }
 
   Status RunStage(RunningStage& running, std::span<void* const> callers_outputs, Profile* profile) {
-    if (running.compiler->needs_values()) NNF_TRY(Replan(running));
+    if (IsPlannedInRun(running)) NNF_TRY(Replan(running));
     const Stage& stage = running.compiler->stage();
     for (size_t i = 0; i < running.inputs.size(); ++i) {
       running.inputs[i] = slots_[stage.input_slots[i]].data;

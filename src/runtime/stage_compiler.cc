@@ -32,14 +32,17 @@ bool StageCompiler::Fits(const Plan& plan, std::span<const Slot> slots) const {
 }
 
 Result<std::shared_ptr<const Plan>> StageCompiler::PlanFor(std::span<const Slot> slots) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto kept = std::find_if(plans_.begin(), plans_.end(),
                                  [&](const auto& plan) { return Fits(*plan, slots); });
   if (kept != plans_.end()) {
     std::rotate(plans_.begin(), kept, kept + 1);
     return plans_.front();
   }
+  // Compiling for values may run a whole loop, for which other executions must not wait.
+  if (needs_values_) lock.unlock();
   std::shared_ptr<const Plan> plan = NNF_TRY(Compile(slots));
+  if (needs_values_) lock.lock();
   if (plans_.size() == kKeptPlans) plans_.pop_back();
   plans_.insert(plans_.begin(), plan);
   return plan;

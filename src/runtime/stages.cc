@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
+#include "ops/control_flow.h"
 #include "ops/shape_of.h"
 
 namespace nnferry {
@@ -60,6 +62,7 @@ class Cutter {
   }
 
   void Add(const Node& node) {
+    if (std::exchange(stage_is_closed_, false)) drafts_.emplace_back();
     const auto decides = [&](size_t i) {
       return node.op->ShapeNeedsValueOf(i) && !Folds(node.inputs[i]);
     };
@@ -69,7 +72,10 @@ class Cutter {
     Node local = node;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       local.inputs[i] = LocalId(current(), node.inputs[i]);
-      if (decides(i)) drafts_.back().deciding.insert(local.inputs[i]);
+      if (!decides(i)) continue;
+      drafts_.back().deciding.insert(local.inputs[i]);
+      // Specialising runs it, and would go on to fold whatever follows, on no device.
+      if (node.As<ControlFlow>() != nullptr) stage_is_closed_ = true;
     }
     const bool folds = node.As<ShapeOf>() != nullptr ||
                        std::ranges::all_of(node.inputs, [&](TensorId id) { return Folds(id); });
@@ -111,6 +117,7 @@ class Cutter {
   std::vector<Origin> origins_;
   std::vector<Draft> drafts_;
   size_t slot_count_ = 0;
+  bool stage_is_closed_ = false;
 };
 
 }  // namespace

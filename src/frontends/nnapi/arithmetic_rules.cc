@@ -102,7 +102,9 @@ Status LowerCast(Builder& b) {
   if (to == DataType::kUint8 && b.type(x).data_type == DataType::kInt32) {
     x = b.Map(UnaryKind::kIdentity, x, {0, UINT8_MAX});
   }
-  if (to == DataType::kFloat16) x = b.Apply(Cast(), {x}, {to});
+  if (to == DataType::kFloat16 || b.declared(0).info->data_type == DataType::kFloat16) {
+    x = b.Apply(Cast(), {x}, {DataType::kFloat16});
+  }
   return b.Finish(Cast(), {x});
 }
 

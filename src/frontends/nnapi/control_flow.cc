@@ -92,6 +92,7 @@ Status LowerControlFlow(const Model& model, const Operation& operation, const Em
   const Subgraph second = NNF_TRY(lower(*parts.models[1]));
   std::vector<TensorId> values(e.inputs.begin() + static_cast<int>(parts.first_value),
                                e.inputs.end());
+  if (std::ranges::count(values, kNoTensor) > 0) return Invalid("its operands cannot be omitted");
   const auto results = [&](size_t i) {
     return parts.models[i]->TypesOf(parts.models[i]->outputs());
   };
@@ -99,10 +100,16 @@ Status LowerControlFlow(const Model& model, const Operation& operation, const Em
   if (operation.rule->code == ANEURALNETWORKS_IF) {
     values.insert(values.begin(), e.inputs[0]);
     const auto same = [](const OperandType* a, const OperandType* b) { return a->dims == b->dims; };
-    const bool fixed =
-        AreSpecified(model.TypesOf(operation.outputs)) ||
-        (AreSpecified(results(0)) && std::ranges::equal(results(0), results(1), same));
-    return e.Finish(If(first, second, !fixed), values);
+    auto stated = model.TypesOf(operation.outputs);
+    if (!AreSpecified(stated) && std::ranges::equal(results(0), results(1), same)) {
+      stated = results(0);
+    }
+    If op(first, second, !AreSpecified(stated));
+    if (AreSpecified(stated)) {
+      op.declared.emplace();
+      for (const OperandType* type : stated) op.declared->push_back(NNF_TRY(type->shape()));
+    }
+    return e.Finish(std::move(op), values);
   }
   // The IR's body gives every value, and its loop has an output for each.
   auto body = std::make_shared<Graph>(*second);

@@ -209,7 +209,11 @@ void BindEvents(Functions& f) {
   NNFERRY_BIND(f, ANeuralNetworksEvent_createFromSyncFenceFd, WatchFence);
   NNFERRY_BIND(f, ANeuralNetworksEvent_getSyncFenceFd, GetFence);
   NNFERRY_BIND(f, ANeuralNetworksEvent_wait, Wait);
-  f.ANeuralNetworksEvent_free = Free<Event>;
+  f.ANeuralNetworksEvent_free = [](ANeuralNetworksEvent* event) {
+    // An execution that depends on it may keep it alive.
+    if (event != nullptr) ObjectOf<Event>(event).Join();
+    Free<Event>(event);
+  };
 }
 
 }  // namespace

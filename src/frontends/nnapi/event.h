@@ -23,6 +23,10 @@ class Event : public std::enable_shared_from_this<Event> {
 
   // Gives MISSED_DEADLINE_TRANSIENT if it has not ended by then.
   Outcome Wait(Clock::time_point deadline = kNever) const;
+  // Waits for the work, but not for a fence from outside.
+  void Join() const {
+    if (result_.valid()) result_.wait();
+  }
   bool HasFailed() const;
   // The caller owns the new descriptor.
   Outcome DuplicateFence(int& fence) const;

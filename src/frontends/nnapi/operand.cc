@@ -39,8 +39,6 @@ Status CheckScaling(const OperandType& type) {
 
 }  // namespace
 
-Dims DimsOf(const Shape& shape) { return {shape.begin(), shape.end()}; }
-
 Result<Dims> Combine(const Dims& a, const Dims& b) {
   if (a.empty() || b.empty()) return a.empty() ? b : a;
   Dims both = a;

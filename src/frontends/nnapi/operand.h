@@ -10,7 +10,6 @@ namespace nnferry::nnapi {
 // 0 is an unknown length, and a tensor without any has an unknown rank.
 using Dims = std::vector<uint32_t>;
 
-Dims DimsOf(const Shape& shape);
 // All that either knows, unless they disagree.
 Result<Dims> Combine(const Dims& a, const Dims& b);
 

@@ -25,7 +25,11 @@ class Budget {
   Status Spend(size_t entries) {
     constexpr size_t kEntriesPerByte = 16;
     spent_ += entries;
-    if (spent_ / kEntriesPerByte > file_size_) return Invalid("the file's lists overlap");
+    if (spent_ / kEntriesPerByte > file_size_) {
+      return Unsupported(
+          "it repeats lists or subgraphs above the limit of {} entries for each byte",
+          kEntriesPerByte);
+    }
     return {};
   }
 

@@ -40,8 +40,8 @@ Result<std::unique_ptr<Lowering>> Lowering::Nested(const SourceSubgraph& subgrap
     return Unsupported("subgraphs nest deeper than the limit of {}", kMaxNesting);
   }
   model_->nested_operators += 1 + subgraph.operator_count;
-  if (model_->nested_operators > kMaxNestedNodes) {
-    return Unsupported("its subgraphs are above the limit of {} nodes", kMaxNestedNodes);
+  if (model_->nested_operators > kMaxNodes) {
+    return Unsupported("its subgraphs are above the limit of {} nodes", kMaxNodes);
   }
   auto nested = std::make_unique<Lowering>(*subgraph.source);
   nested->model_ = model_;

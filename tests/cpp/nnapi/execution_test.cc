@@ -188,6 +188,29 @@ TEST_F(ExecutionTest, AFencedChainWaitsForItsFirstFence) {
   close(fence);
 }
 
+TEST_F(ExecutionTest, FreeingAnEventWaitsThoughAnotherExecutionDependsOnIt) {
+  CreateExecution();
+  Vector other{};
+  Execution second;
+  ASSERT_EQ(ANeuralNetworksExecution_create(compilation, second.Reset()), kOk);
+  ASSERT_EQ(ANeuralNetworksExecution_setInput(second, 0, nullptr, x.data(), kBytes), kOk);
+  ASSERT_EQ(ANeuralNetworksExecution_setOutput(second, 0, nullptr, other.data(), kBytes), kOk);
+  const int trigger = eventfd(0, 0);
+  Event outside;
+  Event first;
+  Event last;
+  ASSERT_EQ(ANeuralNetworksEvent_createFromSyncFenceFd(trigger, outside.Reset()), kOk);
+  ASSERT_EQ(StartAfter(execution, outside, first), kOk);
+  ASSERT_EQ(StartAfter(second, first, last), kOk);
+  const std::jthread later([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    eventfd_write(trigger, 1);
+    close(trigger);
+  });
+  first.Reset();
+  EXPECT_EQ(sum, expected);
+}
+
 TEST_F(ExecutionTest, AFailedDependencyFailsTheExecutionAndItsFence) {
   CreateExecution();
   int ends[2];

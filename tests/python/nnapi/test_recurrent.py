@@ -93,6 +93,24 @@ def test_a_loop_runs_a_layer(model, run, rng, turns):
     np.testing.assert_allclose(run(outputs, start, np.int32([turns]))[0], expected, atol=1e-4)
 
 
+def test_a_loop_may_take_parameters_from_its_values(model, run):
+    def reverse(body, x):
+        axis = body.add("MUL", [Model.Operand(body.inputs[2]), [0], 0], COUNT)
+        return body.add("REVERSE", [x, *axis], kind)
+
+    kind = Type(np.float32, [3])
+    (actual,) = run(counting_loop(model, kind, reverse), np.float32([1, 2, 3]), np.int32([3]))
+    np.testing.assert_array_equal(actual, [3, 2, 1])
+
+
+def test_a_loop_needs_all_its_operands(model, capfd):
+    kind = Type(np.float32, [1])
+    outputs = counting_loop(model, kind, lambda body, x: body.add("NEG", [x], kind))
+    with pytest.raises(NnapiError, match="OP_FAILED"):
+        Compiled(model.finish(outputs)).run([np.float32([1]), None])
+    assert "cannot be omitted" in capfd.readouterr().err
+
+
 def test_a_loop_may_grow_its_value(model):
     kind = Type(np.float16, [0])
     outputs = counting_loop(model, kind, lambda body, x: body.add("CONCATENATION", [x, x, 0], kind))
@@ -126,3 +144,24 @@ def test_branches(model, kind):
     for flag in (True, False, True):
         (actual,) = compiled.run([np.array([flag]), values])
         np.testing.assert_array_equal(actual, -values if flag else np.tile(values, repeats))
+
+
+def test_only_the_branch_that_is_taken_must_fit(model):
+    any_length, four = Type(np.float32, [0]), Type(np.float32, [4])
+    crop, pad = Model(model.api), Model(model.api)
+    crop.finish(crop.add("SLICE", [crop.input(any_length), [0], [4]], four))
+    pad.finish(pad.add("PAD", [pad.input(any_length), [[0, 2]]], four))
+    inputs = [model.input(FLAG), *map(model.reference, (crop, pad)), model.input(any_length)]
+    compiled = Compiled(model.finish(model.add("IF", inputs, four)))
+    for values, expected in [([1, 2, 3, 4, 5], [1, 2, 3, 4]), ([1, 2], [1, 2, 0, 0])]:
+        (actual,) = compiled.run([np.array([len(values) > 4]), np.float32(values)])
+        np.testing.assert_array_equal(actual, expected)
+
+
+def test_what_follows_a_growing_loop_runs_on_a_device(model, monkeypatch, capfd):
+    monkeypatch.setenv("NNFERRY_OPTIONS", "log_placement=true")
+    kind = Type(np.float32, [0])
+    grown = counting_loop(model, kind, lambda body, x: body.add("CONCATENATION", [x, x, 0], kind))
+    compiled = Compiled(model.finish(model.add("NEG", grown, kind)))
+    np.testing.assert_array_equal(compiled.run([np.float32([1]), np.int32([2])])[0], [-1] * 4)
+    assert "(NEG)" in capfd.readouterr().err

@@ -107,6 +107,12 @@ def test_the_models_scale_holds_whatever_an_argument_says(model):
     assert_same(compiled.run([np.uint8([126, 131])])[0], np.float32([-1, 1.5]))
 
 
+def test_a_cast_from_float16_rounds_first(model, run):
+    half = Type(np.float16, [1])
+    total = model.add("ADD", [model.input(half), np.float16([1]), 0], half)
+    assert_same(run(model.add("CAST", total, REAL), np.float16([2048]))[0], np.float32([2048]))
+
+
 def test_an_input_may_be_omitted_in_some_executions(model):
     x, order = model.input(REAL), model.input(Type(np.int32, [3]))
     compiled = Compiled(model.finish(model.add("TRANSPOSE", [x, order], REAL)))

@@ -96,7 +96,7 @@ def test_calls_that_multiply_are_refused(run_file):
         graph.output(composite(graph, [composite(graph, [graph.input([3])], inner)], inner))
         graph = inner
     graph.output(graph.input([3]))
-    with pytest.raises(RefusedError, match=r"lists overlap|above the limit"):
+    with pytest.raises(RefusedError, match="above the limit"):
         run_file(model.build(), [X])
 
 
