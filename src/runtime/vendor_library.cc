@@ -1,11 +1,20 @@
 #include "runtime/vendor_library.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+
+#include <atomic>
 
 namespace nnferry {
 namespace {
 
 thread_local int vendor_call_depth = 0;
+std::atomic<bool> has_opened = false;
+bool is_inherited = false;
+
+[[gnu::constructor]] void WatchForks() {
+  pthread_atfork(nullptr, nullptr, [] { is_inherited = has_opened; });
+}
 
 }  // namespace
 
@@ -13,7 +22,13 @@ VendorCall::VendorCall() { ++vendor_call_depth; }
 VendorCall::~VendorCall() { --vendor_call_depth; }
 bool VendorCall::IsActive() { return vendor_call_depth > 0; }
 
+Status VendorCall::CheckProcess() {
+  if (!is_inherited) return {};
+  return Unsupported("a vendor's library was opened before fork(), and does not work in the child");
+}
+
 Result<VendorLibrary> VendorLibrary::Open(const std::string& path, const char* entry_point) {
+  NNF_TRY(VendorCall::CheckProcess());
   // In a program that links to our library of the same API, the vendor's calls to its own functions
   // would reach ours. Deep binding also escapes a replaced malloc, so it is kept for that case.
   const int binding = dlsym(RTLD_DEFAULT, entry_point) != nullptr ? RTLD_DEEPBIND : 0;
@@ -22,6 +37,7 @@ Result<VendorLibrary> VendorLibrary::Open(const std::string& path, const char* e
   if (handle == nullptr) {
     return Failure(Error{ErrorCode::kIo, fmt::format("cannot load {}: {}", path, dlerror())});
   }
+  has_opened = true;
   const VendorLibrary library(handle);
   if (library.Find(entry_point) == nullptr) return Invalid("{} has no {}", path, entry_point);
   return library;

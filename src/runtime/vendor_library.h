@@ -17,6 +17,9 @@ class VendorCall {
 
   // On this thread.
   static bool IsActive();
+  // Fails in a child of fork() whose parent had opened a vendor's library. The child has none of
+  // its threads, and what it freed there would be the parent's.
+  static Status CheckProcess();
 };
 
 // A vendor's shared library. It is never unloaded: it must outlive all that was made from it, and

@@ -53,14 +53,6 @@ class CpuDevice final : public Device {
 
 }  // namespace
 
-std::vector<std::string_view> RunnableIsas() {
-  std::vector<std::string_view> names;
-  for (const cpu::Isa& isa : cpu::AllIsas()) {
-    if (isa.kernels != nullptr) names.push_back(isa.name);
-  }
-  return names;
-}
-
 Result<std::shared_ptr<const Device>> MakeCpuDevice(std::string_view max_isa) {
   const cpu::Isa isa = NNF_TRY(cpu::ChooseIsa(max_isa));
   return std::make_shared<CpuDevice>(isa);

@@ -8,9 +8,6 @@
 
 namespace nnferry {
 
-// The instruction sets that have kernels and that this processor runs, slowest first.
-std::vector<std::string_view> RunnableIsas();
-
 // The tuned CPU device, on the fastest instruction set up to `max_isa`; empty means no cap. An
 // unknown name is an error that lists the valid ones.
 Result<std::shared_ptr<const Device>> MakeCpuDevice(std::string_view max_isa = {});

@@ -141,8 +141,6 @@ Value FloatBinary(Writer& w, const Binary& op, const Value& a, const Value& b) {
     result = Arithmetic(w, *code, a, b);
   } else if (const std::optional<int32_t> pair = PairCode(op.kind)) {
     result = w.Op(*pair, 3, {a, b}, {}, w.output().shape.value());
-  } else if (op.kind == BinaryKind::kFloorDivide) {
-    result = w.Op(ANEURALNETWORKS_FLOOR, 1, {Arithmetic(w, ANEURALNETWORKS_DIV, a, b)});
   } else if (op.kind == BinaryKind::kSquaredDifference) {
     const Value difference = Arithmetic(w, ANEURALNETWORKS_SUB, a, b);
     result = Multiply(w, difference, difference);

@@ -100,7 +100,8 @@ Result<Functions> LoadSupportLibrary(const std::string& path) {
   constexpr const char* kEntryPoint = "ANeuralNetworks_getSLDriverImpl";
   const VendorLibrary library = NNF_TRY(VendorLibrary::Open(path, kEntryPoint));
   const VendorCall call;
-  const int64_t* table = reinterpret_cast<const int64_t* (*)()>(library.Find(kEntryPoint))();
+  const auto* table =
+      static_cast<const int64_t*>(reinterpret_cast<const void* (*)()>(library.Find(kEntryPoint))());
   if (table == nullptr) return Invalid("{} gives no table of functions", path);
   // Each later level begins with the table of level 5.
   if (*table < ANEURALNETWORKS_FEATURE_LEVEL_5) {

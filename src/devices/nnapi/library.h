@@ -25,6 +25,7 @@ Status CheckResult(const char* function, int code);
 
 template <typename... Parameters, typename... Arguments>
 Status Call(const char* name, int (*function)(Parameters...), Arguments... arguments) {
+  NNF_TRY(VendorCall::CheckProcess());
   const VendorCall call;
   return CheckResult(name, function(arguments...));
 }
@@ -33,7 +34,7 @@ template <typename T>
 struct Free {
   void operator()(T* object) const {
     const VendorCall call;
-    function(object);
+    if (VendorCall::CheckProcess()) function(object);
   }
   void (*function)(T*) = nullptr;
 };

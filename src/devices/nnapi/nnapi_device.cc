@@ -130,7 +130,9 @@ Result<std::shared_ptr<const Device>> OpenDevice(const Functions& library, uint3
                                                    : DeviceInfo::Type::kAccelerator,
       .description = fmt::format("NNAPI feature level {}, in {}", level, request.path),
       .version = version != nullptr ? version : "",
-      .only_when_named = request.disable_cpu && std::string_view(name) == "nnapi-reference"};
+      // Our own library's GPUs may be software, and are reached directly.
+      .only_when_named = (request.disable_cpu && std::string_view(name) == "nnapi-reference") ||
+                         std::string_view(name).starts_with("vulkan:")};
   return std::make_shared<NnapiDevice>(library, handle, std::move(info), level, request.allow_fp16);
 }
 

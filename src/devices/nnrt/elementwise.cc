@@ -71,10 +71,6 @@ Status WriteBinary(Writer& w, const Binary& op) {
   if (const auto type = Find(kFusing, op.kind)) return w.Finish(*type, {}, operands, op.clamp);
   if (const auto type = Find(kPlain, op.kind))
     return w.Out(w.Limit(w.Op(*type, {}, operands), op.clamp, result));
-  if (op.kind == kFloorDivide && result.is_float32()) {
-    return w.Out(
-        w.Limit(w.Op(OH_NN_OPS_FLOOR, {}, {w.Op(OH_NN_OPS_DIV, {}, operands)}), op.clamp, result));
-  }
   return Unsupported("NNRT has no operation for {} where input 0 is {}", op.name(),
                      operands[0].type.ToString());
 }

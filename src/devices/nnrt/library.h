@@ -22,6 +22,7 @@ template <typename Return, typename... Parameters, typename... Arguments>
 auto CallVendor(const char* name, Return (*function)(Parameters...), Arguments... arguments)
     -> Result<std::conditional_t<std::is_pointer_v<Return>, Return, void>> {
   if (function == nullptr) return Unsupported("the library has no {}", name);
+  NNF_TRY(VendorCall::CheckProcess());
   const VendorCall call;
   const Return result = function(arguments...);
   if constexpr (std::is_pointer_v<Return>) {
@@ -41,7 +42,7 @@ template <typename T, typename Return>
 Result<Handle<T>> Own(Result<T*> object, Return (*destroy)(T**)) {
   return Handle<T>(NNF_TRY(std::move(object)), [destroy](T* handle) {
     const VendorCall call;
-    if (destroy != nullptr) destroy(&handle);
+    if (destroy != nullptr && VendorCall::CheckProcess()) destroy(&handle);
   });
 }
 

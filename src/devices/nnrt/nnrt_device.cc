@@ -65,7 +65,9 @@ Result<Devices> ListDevices(const Functions& library, const std::string& path) {
                             : type == OH_NN_GPU ? DeviceInfo::Type::kGpu
                                                 : DeviceInfo::Type::kAccelerator,
                     .description = fmt::format("NNRT, in {}", path),
-                    .only_when_named = std::string_view(name) == "reference"};
+                    // Our own library's GPUs may be software, and are reached directly.
+                    .only_when_named = std::string_view(name) == "reference" ||
+                                       std::string_view(name).starts_with("vulkan:")};
     devices.push_back(std::make_shared<NnrtDevice>(library, id, std::move(info)));
   }
   return devices;

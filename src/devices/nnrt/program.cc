@@ -102,6 +102,7 @@ struct VendorRunner final : Runner {
 
   Status Run(std::span<const void* const> inputs, std::span<void* const> outputs,
              Profile* /*profile*/) override {
+    NNF_TRY(VendorCall::CheckProcess());  // The staging memory is shared with a parent.
     for (size_t i = 0; const Port& port : program.inputs)
       std::memcpy(in.data[i++], inputs[port.position], port.bytes);
     NNF_TRY(NNF_NNRT(program.library, Executor_RunSync, executor.get(), in.tensors.data(),

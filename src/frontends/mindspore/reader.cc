@@ -99,7 +99,8 @@ using Version = std::pair<int, int>;
 
 Version WriterOf(const format::Model& model) {
   Version version;
-  // NOLINTNEXTLINE(cert-err34-c): four digits cannot overflow, and no version counts as the oldest.
+  // Four digits cannot overflow, and no version counts as the oldest.
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
   std::sscanf(Printable(TextOf(model.writer())).c_str(), "MindSpore Lite %4d.%4d", &version.first,
               &version.second);
   return version;

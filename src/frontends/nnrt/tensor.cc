@@ -38,7 +38,7 @@ Outcome<NN_Tensor*> calls::Tensor_CreateWithSize(size_t device, NN_TensorDesc* d
 
 Outcome<NN_Tensor*> calls::Tensor_CreateWithFd(size_t device, NN_TensorDesc* description, int file,
                                                size_t size, size_t offset) {
-  NNF_TRY(DeviceWithId(device));
+  if (device != 0) NNF_TRY(DeviceWithId(device));  // Listing devices would open Vulkan.
   const size_t needed = NNF_TRY(BytesNeeded(*description));
   if (offset >= size || size - offset < needed) {
     return Invalid("the range [{}, {}) does not hold the tensor's {} bytes", offset, size, needed);

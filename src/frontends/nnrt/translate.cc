@@ -16,7 +16,28 @@ namespace {
 struct Use {
   int channel_axis = 0;
   bool is_input = false;
+  // Whether int32 values stand for real ones by their own scales.
+  bool is_scaled = false;
 };
+
+// The bias of a quantised product is not among them: its scales follow from the other operands'.
+std::span<const uint32_t> ScaledInputs(const Model& model, const Operation& operation) {
+  const std::span<const uint32_t> inputs = operation.inputs;
+  switch (operation.type) {
+    case OH_NN_OPS_ADD:
+    case OH_NN_OPS_BIAS_ADD:
+    case OH_NN_OPS_QUANT_DTYPE_CAST:
+      return inputs;
+    case OH_NN_OPS_CONV2D:
+    case OH_NN_OPS_CONV2D_TRANSPOSE:
+    case OH_NN_OPS_DEPTHWISE_CONV2D_NATIVE:
+    case OH_NN_OPS_FULL_CONNECTION:
+      return inputs.last(
+          inputs.size() == 3 && model.tensors[inputs[0]].quantization.scales.empty() ? 1 : 0);
+    default:
+      return {};
+  }
+}
 
 std::vector<Use> FindUses(const Draft& draft) {
   const Model& model = draft.model();
@@ -29,6 +50,7 @@ std::vector<Use> FindUses(const Draft& draft) {
   for (size_t i = 0; i < model.operations.size(); ++i) {
     const Operation& operation = model.operations[i];
     const Parameters& given = draft.parameters(i);
+    for (const uint32_t index : ScaledInputs(model, operation)) uses[index].is_scaled = true;
     if (operation.type == OH_NN_OPS_MATMUL) {
       set_axis(operation.inputs[1], given.Flag(Role::kTransposeB) ? -2 : -1);
     } else if (operation.type == OH_NN_OPS_QUANT_DTYPE_CAST) {
@@ -41,8 +63,9 @@ std::vector<Use> FindUses(const Draft& draft) {
 
 Result<Tensor> TensorOf(const ModelTensor& tensor, const Use& use) {
   TensorType type{NNF_TRY(FromNnrt(tensor.description.data_type))};
-  // On other types the scales mean nothing. A bias's follow from the other operands'.
-  if (type.is_byte() || type.data_type == DataType::kInt16) {
+  // On other types the scales mean nothing.
+  if (type.is_byte() || type.data_type == DataType::kInt16 ||
+      (use.is_scaled && type.data_type == DataType::kInt32)) {
     const NN_QuantParam& given = tensor.quantization;
     type.quantization = {{given.scales.begin(), given.scales.end()},
                          given.zero_points,
@@ -54,8 +77,13 @@ Result<Tensor> TensorOf(const ModelTensor& tensor, const Use& use) {
 
 primitives::Primitive PrimitiveOf(const Draft& draft, size_t index) {
   const Operation& operation = draft.model().operations[index];
+  Parameters given = draft.parameters(index);
+  if (operation.type == OH_NN_OPS_INSTANCE_NORM &&
+      draft.model().tensors[operation.inputs[0]].description.format == OH_NN_FORMAT_NHWC) {
+    given.Set(Role::kAxis, std::vector<int64_t>{-1});
+  }
   return {fmt::format("operation {} ({})", index, NameOf(operation.type)),
-          primitives::RuleOf(operation.type), draft.parameters(index), operation.inputs,
+          primitives::RuleOf(operation.type), std::move(given), operation.inputs,
           operation.outputs};
 }
 

@@ -56,7 +56,7 @@ int64_t Scaled(int64_t length, double factor) {
 // MindSpore's second input holds sizes or factors, for height and width or for all four axes. One
 // integer alone is Caffe's zoom, which keeps the corners.
 Result<Shape> SizeFromInput(const Builder& b, const Shape& image) {
-  const Tensor list = b[b.inputs[1]];
+  const Tensor& list = b[b.inputs[1]];
   const int64_t count = b.input_shape(1).elements();
   if (count == 1 && !list.type.is_float32()) {
     const int64_t zoom = NNF_TRY(b.ValuesOf(b.inputs[1]))[0];

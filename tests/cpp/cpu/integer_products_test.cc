@@ -20,7 +20,7 @@ TensorId Noise(Case& c, const TensorType& type, const Shape& shape, int64_t leas
 
 // The filter, with output channels along `axis`, and its bias.
 std::pair<TensorId, TensorId> WideWeights(Case& c, const Shape& shape, int axis) {
-  const float scale = 0.005F / std::sqrt(static_cast<float>(shape.elements() / shape[axis]));
+  const float scale = 0.005F / std::sqrt(static_cast<float>(shape.elements()) / shape[axis]);
   return {Noise<int8_t>(c, TensorType::Quantized(DataType::kInt8, scale, 0), shape, -128, 127),
           c.Chance() ? Noise<int64_t>(c, {DataType::kInt64}, {shape[axis]}, -999999, 999999)
                      : kNoTensor};

@@ -55,6 +55,15 @@ TEST(Convert, BetweenFloatsAndBytes) {
   });
 }
 
+TEST(Binary, FloorsAQuotientThatRoundsUpToAnInteger) {
+  ExpectMatchesReference(1, [](Case& c) -> Ids {
+    const TensorId b = c.Input(kFloat32, {1 << 12});
+    const TensorId a =
+        c.Add(Binary(Binary::Kind::kMultiply), {b, c.Constant(kFloat32, {2, 1}, {7, -7})});
+    return {c.Add(Binary(Binary::Kind::kFloorDivide), {a, b})};
+  });
+}
+
 Binary AnyBinary(Case& c) {
   return Binary(static_cast<Binary::Kind>(c.Between(0, static_cast<int>(Binary::Kind::kPrelu))),
                 c.AnyClamp());

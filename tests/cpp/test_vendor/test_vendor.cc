@@ -257,7 +257,7 @@ EXPORT int ANeuralNetworksExecution_startCompute(E* execution, ANeuralNetworksEv
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 // The table holds whatever the loader finds for this library under the names, as AOSP's does.
-EXPORT const Functions* ANeuralNetworks_getSLDriverImpl() {
+EXPORT const void* ANeuralNetworks_getSLDriverImpl() {
   static Functions table = FunctionsOf(RTLD_DEFAULT);
   table.feature_level = Level();
   return &table;

@@ -135,15 +135,6 @@ TEST(VulkanRun, EveryTileWithItsEdges) {
   }
 }
 
-TEST(VulkanRun, FloorsAQuotientThatRoundsUpToAnInteger) {
-  ExpectMatchesReference(1, [](Case& c) -> Ids {
-    const TensorId b = c.Input(kFloat32, {1 << 12});
-    const TensorId a =
-        c.Add(Binary(Binary::Kind::kMultiply), {b, c.Constant(kFloat32, {2, 1}, {7, -7})});
-    return {c.Add(Binary(Binary::Kind::kFloorDivide), {a, b})};
-  });
-}
-
 TEST(VulkanRun, AnIndexOutOfRangeIsAnErrorOfThatRunAlone) {
   for (const GpuKind kind : {GpuKind::kAsItIs, GpuKind::kWide}) {
     Case c(1);

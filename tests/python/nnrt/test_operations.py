@@ -5,7 +5,7 @@ import ctypes
 import numpy as np
 import pytest
 
-from support.nnrt import CONSTANTS, NN, Model, NnrtError, stored
+from support.nnrt import CONSTANTS, NN, Model, NnrtError, Quantised, stored
 from support.primitives import CASES
 from support.primitives.case import case
 from support.primitives.layers import random_windows
@@ -54,6 +54,29 @@ def test_operation(nnrt, case):
         case.check(run(nnrt, case, device), f"on {name}")
         case.check(run(nnrt, case, device, constants=False), f"on {name}, without constants")
         case.check(run(nnrt, case, device, dynamic=True), f"on {name}, with a dynamic shape")
+
+
+def test_the_scales_of_int32_operands_count(nnrt):
+    x, one = Quantised(np.int8([[10, 20]]), 0.1), Quantised(np.int32([100, 100]), 0.01)
+    for each in (
+        case("ADD", [x, one], Quantised(np.int8([[20, 30]]), 0.1)),
+        case("BIAS_ADD", [x, one], Quantised(np.int8([[20, 30]]), 0.1)),
+        case("FULL_CONNECTION", [[[1.0, 2.0]], np.ones((2, 2)), one], [[4.0, 4.0]]),
+    ):
+        each.check(run(nnrt, each), each.operation)
+
+
+def test_a_stated_format_decides_the_channels(nnrt, rng):
+    x, model = np.float32(rng.normal(size=(1, 4, 5, 4))), Model(nnrt)
+    description = nnrt.describe(x.dtype, x.shape)
+    nnrt.TensorDesc_SetFormat(description, NN.FORMAT_NHWC)
+    nnrt.Model_AddTensorToModel(model.handle, description)
+    model.count = 1
+    operands = [model.tensor(np.full(4, value, np.float32), True) for value in (1, 0)]
+    y = model.tensor(x)
+    model.operation("INSTANCE_NORM", [0, *operands], [y])
+    (actual,) = nnrt.run(model.finish([0], [y]).executor(), [x], [x])
+    np.testing.assert_allclose(actual, (x - x.mean((1, 2))) / x.std((1, 2)), atol=1e-5)
 
 
 def test_random_windows(nnrt, full):

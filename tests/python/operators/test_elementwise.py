@@ -111,6 +111,11 @@ def test_division(check, rng, name, type, a, b):
     check(one_operator(name, [noise(rng, a, type), divisor], type, table))
 
 
+def test_a_quotient_just_below_an_integer_is_floored(check):
+    operands = [given([1, 6], FLOAT), given([0.1, 0.2], FLOAT)]
+    check(one_operator("FLOOR_DIV", operands, FLOAT), expected=[np.float32([9, 29])])
+
+
 @pytest.mark.parametrize(("a", "b"), BROADCASTS)
 @pytest.mark.parametrize(("name", "type"), typed("MAXIMUM MINIMUM", [*ACTIVATION_TYPES, INT32]))
 def test_extremum(check, rng, name, type, a, b):

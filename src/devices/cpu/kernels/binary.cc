@@ -5,6 +5,18 @@
 namespace nnferry::cpu::NNFERRY_ISA {
 namespace {
 
+// In float32, a quotient just below an integer could round up to it.
+HWY_INLINE Floats FloorDivide(Floats a, Floats b) {
+  HWY_ALIGN float x[hn::MaxLanes(kF32)];
+  HWY_ALIGN float y[hn::MaxLanes(kF32)];
+  hn::Store(a, kF32, x);
+  hn::Store(b, kF32, y);
+  for (size_t i = 0; i < hn::Lanes(kF32); ++i) {
+    x[i] = static_cast<float>(__builtin_floor(static_cast<double>(x[i]) / y[i]));
+  }
+  return hn::Load(kF32, x);
+}
+
 // The real values of one row of an operand.
 template <typename T, bool kRepeats>
 class OperandRow {
@@ -90,7 +102,7 @@ void Run(const BinaryArgs& args, Target output, Extent extent) {
     case Kind::kDivide:
       return in_order([](Floats a, Floats b) { return a / b; });
     case Kind::kFloorDivide:
-      return in_order([](Floats a, Floats b) { return hn::Floor(a / b); });
+      return in_order([](Floats a, Floats b) { return FloorDivide(a, b); });
     case Kind::kMaximum:
       return either_way([](Floats a, Floats b) { return OrNan(b, Greater(b, a)); });
     case Kind::kMinimum:
