@@ -3,6 +3,7 @@ project(nnferry VERSION 0.1.0 DESCRIPTION "Runs neural networks on the fastest d
 
 option(NNFERRY_BUILD_TESTS "Build the C++ tests" OFF)
 option(NNFERRY_WERROR "Treat warnings as errors" OFF)
+set(NNFERRY_SANITIZE "" CACHE STRING "What -fsanitize is given, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +22,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Integer models give the same bytes everywhere only if no multiply and add is fused unasked.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${NNFERRY_WERROR}>:-Werror>)
+if(NNFERRY_SANITIZE)
+  # C callers may pass any number as an enumeration.
+  add_compile_options(-fsanitize=${NNFERRY_SANITIZE} -fno-sanitize=enum -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${NNFERRY_SANITIZE})
+endif()
 # The compilation cache tells builds apart by it.
 add_link_options(LINKER:--build-id)
 
@@ -54,7 +60,9 @@ add_subdirectory(src/frontends/tflite)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
 add_subdirectory(bench)
-add_subdirectory(examples)
+if(NOT NNFERRY_SANITIZE) # A C program lacks the sanitizers' runtime for C++.
+  add_subdirectory(examples)
+endif()
 include(cmake/install.cmake)
 if(SKBUILD)
   add_subdirectory(python)
@@ -63,4 +71,5 @@ endif()
 if(NNFERRY_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)
+  add_subdirectory(tests/fuzz)
 endif()

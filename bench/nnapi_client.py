@@ -80,7 +80,7 @@ class Library:
 
         def convert(value: Any) -> Any:
             if isinstance(value, np.ndarray):
-                return ctypes.c_void_p(value.ctypes.data)
+                return (ctypes.c_char * value.nbytes).from_address(value.ctypes.data)
             return ctypes.c_int64(value) if isinstance(value, int) else value
 
         code = getattr(self.c, f"ANeuralNetworks{name}")(*map(convert, arguments))

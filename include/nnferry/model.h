@@ -64,8 +64,7 @@ class Model {
   struct Impl;
   explicit Model(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
 
-  // The format is recognised by content. The file is mapped, so it must not be overwritten in place
-  // while the model lives.
+  // The format is recognised by content. The file is not needed afterwards.
   NNFERRY_API static Result<Model> Load(const std::string& path, const Settings& settings = {});
   // Copies the bytes.
   NNFERRY_API static Result<Model> FromBytes(std::span<const std::byte> bytes,

@@ -6,6 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 NNFERRY_BUILD_DIR=$(realpath -m "${NNFERRY_BUILD_DIR:-$root/build}")
 export NNFERRY_BUILD_DIR
 venv=$root/.venv
+# shellcheck disable=SC2034
+seeds=$NNFERRY_BUILD_DIR/seeds
 
 say() { echo "==> $*" >&2; }
 
@@ -51,11 +53,13 @@ need_venv() {
   cp "$requirements" "$venv/requirements.txt"
 }
 
-# build ON|OFF [CMAKE OPTION...]: with the C++ tests or without.
+# build ON|OFF [CMAKE OPTION...]: with the C++ tests or without. $targets may name what to build.
 build() {
   say "Building in $NNFERRY_BUILD_DIR"
   CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "$root" -B "$NNFERRY_BUILD_DIR" \
     --log-level=WARNING -DNNFERRY_BUILD_TESTS="$1" -DNNFERRY_WERROR="${NNFERRY_WERROR:-OFF}" \
     "${@:2}" >&2
-  cmake --build "$NNFERRY_BUILD_DIR" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+  # shellcheck disable=SC2086
+  cmake --build "$NNFERRY_BUILD_DIR" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    --target ${targets:-all} >&2
 }

@@ -4,7 +4,6 @@
 
 #include "api/registry.h"
 #include "api/settings.h"
-#include "base/mapped_file.h"
 #include "runtime/execution.h"
 
 namespace nnferry {
@@ -89,7 +88,7 @@ Result<Model> CompileModel(Graph graph, const Options& options, std::vector<Sign
 Result<Model> Model::Load(const std::string& path, const Settings& settings) {
   return CatchAll([&]() -> Result<Model> {
     const Options options = NNF_TRY(ParseSettings(settings));
-    Result<ModelFile> file = ReadModelFile(NNF_TRY(MapFile(path)), options.signature);
+    Result<ModelFile> file = ReadModelFile(NNF_TRY(ModelBytes(path)), options.signature);
     if (!file) return Within(path, file.error());
     return CompileModel(std::move(file->graph), options, std::move(file->signatures));
   });

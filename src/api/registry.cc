@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/mapped_file.h"
 #include "devices/cpu/cpu_device.h"
 #include "devices/nnapi/nnapi_device.h"
 #include "devices/nnrt/nnrt_device.h"
@@ -77,6 +78,14 @@ Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess() {
       VendorCall::IsActive() ? OwnDevicesOfProcess() : AllDevicesOfProcess();
   if (!devices) return Failure(devices.error());
   return *devices;
+}
+
+Result<Buffer> ModelBytes(const std::string& path) {
+  Buffer mapped = NNF_TRY(MapFile(path));
+  for (const Format& format : kFormats) {
+    if (format.recognises(mapped.bytes())) return ReadFile(path);
+  }
+  return mapped;
 }
 
 Result<Graph> ReadModel(const Buffer& file, std::string_view signature) {

@@ -20,6 +20,10 @@ Result<Devices> AllDevices(const Options& options = {});
 // from within, no caller may hold a lock or be initialising a static.
 Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess();
 
+// A file's bytes for ReadModel. A model is copied, so that its file may then be overwritten. Any
+// other file is only mapped, so that it is refused quickly, whatever its size.
+Result<Buffer> ModelBytes(const std::string& path);
+
 // Recognises the format by content.
 Result<Graph> ReadModel(const Buffer& file, std::string_view signature = {});
 // A format that has no signatures gives none.

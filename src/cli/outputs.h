@@ -30,8 +30,8 @@ struct ScoredClass {
 };
 using Ranking = std::vector<ScoredClass>;
 
-// Whether its last axis has one score for each label.
-bool HoldsScores(const TensorView& output, size_t labels);
+// Whether its last axis has one score for each class.
+bool HoldsScores(const TensorView& output, size_t classes);
 
 // The best classes of each item of the batch, in the first output that has a score for each label.
 std::vector<Ranking> RankClasses(std::span<const TensorDescription> descriptions,

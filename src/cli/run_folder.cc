@@ -21,7 +21,7 @@ std::optional<fs::path> FolderIn(const std::string& argument) {
   std::error_code ignored;
   size_t start = 0;
   do {
-    const fs::path path = argument.substr(start);
+    fs::path path = argument.substr(start);
     if (fs::is_directory(path, ignored)) return path;
     if (fs::exists(path, ignored)) break;
     start = argument.find('=', start) + 1;

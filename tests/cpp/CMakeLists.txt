@@ -22,8 +22,11 @@ nnferry_test(graph nnferry_test_support)
 nnferry_test(ops nnferry_test_support)
 nnferry_test(base nnferry_base)
 nnferry_test(api nnferry_api nnferry_test_support)
-target_compile_definitions(api_test
-                           PRIVATE NNFERRY_EXAMPLE_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes.tflite")
+nnferry_test(service nnferry GTest::gmock)
+foreach(test api_test service_test)
+  target_compile_definitions(
+    ${test} PRIVATE NNFERRY_EXAMPLE_MODEL="${PROJECT_SOURCE_DIR}/examples/shapes.tflite")
+endforeach()
 
 # The suite that every tuned device's tests include.
 file(GLOB suite_sources CONFIGURE_DEPENDS devices/*.cc)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support import seeds
 from support.command import Command
 from support.compare import CLOSE, EXACT, assert_agree
 from support.runtimes import DEVICES, REFERENCE_KERNELS, delegated, invoke, litert, run_command
@@ -65,6 +66,14 @@ def pytest_make_parametrize_id(val):
     if isinstance(val, tuple):
         return "x".join(map(str, val)) or "scalar"
     return val.dtype if isinstance(getattr(val, "dtype", None), str) else None
+
+
+@pytest.fixture(autouse=bool(seeds.FOLDER))
+def keep_seeds(tmp_path):
+    yield
+    seeds.keep_files(tmp_path)
+    seeds.NNAPI.finish()
+    seeds.NNRT.finish()
 
 
 @pytest.fixture

@@ -18,6 +18,10 @@ void* operator new(size_t size) {
   if (void* data = std::malloc(size)) return data;
   throw std::bad_alloc();
 }
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  ++count;
+  return std::malloc(size);
+}
 void operator delete(void* data) noexcept { std::free(data); }
 void operator delete(void* data, size_t /*size*/) noexcept { std::free(data); }
 

@@ -1,6 +1,7 @@
 import pytest
 
 from bench.nnapi_client import Compiled, Library, Model
+from support import seeds
 
 
 @pytest.fixture(scope="session")
@@ -10,7 +11,9 @@ def library_path(build_dir):
 
 @pytest.fixture(scope="session")
 def api(library_path):
-    return Library(library_path)
+    library = Library(library_path)
+    seeds.NNAPI.watch(library.c)
+    return library
 
 
 @pytest.fixture
