@@ -39,12 +39,19 @@ def in_order(
     return [values[position] for position in range(len(tensors))]
 
 
+def is_plain(value: object) -> bool:
+    """Whether it holds only Python's numbers, which state no type."""
+    if isinstance(value, list | tuple):
+        return all(map(is_plain, value))
+    return not hasattr(value, "dtype")
+
+
 def to_array(tensor: Tensor, value: ArrayLike) -> Array:
     """An array of another type is refused: a cast would hide a missing scale or quantisation."""
     array = np.asarray(value)
     if array.dtype != tensor.dtype:
-        is_plain = not hasattr(value, "dtype")
-        if not is_plain or tensor.dtype.kind not in WIDER_KINDS.get(array.dtype.kind, ""):
+        fits = array.size == 0 or tensor.dtype.kind in WIDER_KINDS.get(array.dtype.kind, "")
+        if not (fits and is_plain(value)):
             raise TypeError(f"input {tensor.name!r} takes {tensor.dtype}, not {array.dtype}")
         array = np.asarray(value, tensor.dtype)
     flags = array.flags

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ class Model:
         resizable: bool = False,
         **options: Option,
     ) -> None:
-        # A file is read, not mapped, so that rewriting it harms neither the model nor a pickle.
+        # The bytes are kept, so that a pickle needs no file.
         if isinstance(source, bytes | bytearray | memoryview):
             self._load(bytes(source), resizable, encode(options))
             return
@@ -53,6 +54,8 @@ class Model:
         # A model with state has one runner. Any other has as many as were ever in use at once.
         self._runners = [self._native.new_runner(self._resizable)]
         self._state_lock = threading.Lock()
+        if self.has_state:
+            _with_state.add(self)
 
     def __call__(self, /, *inputs: ArrayLike, **named: ArrayLike) -> Any:
         """Gives the output, or a tuple if there are several. The arrays are the caller's own."""
@@ -92,3 +95,17 @@ class Model:
 
     def __setstate__(self, state: tuple[bytes, bool, dict[str, bytes]]) -> None:
         self._load(*state)
+
+
+_with_state: weakref.WeakSet[Model] = weakref.WeakSet()
+
+
+def _restart_interrupted() -> None:
+    """A child of fork lacks the thread that was in a call, whose state is half written."""
+    for model in _with_state:
+        if model._state_lock.locked():
+            model._state_lock = threading.Lock()
+            model._runners.insert(0, model._native.new_runner(model._resizable))
+
+
+os.register_at_fork(after_in_child=_restart_interrupted)

@@ -78,6 +78,13 @@ Result<Model> CompileModel(Graph graph, const Options& options, std::vector<Sign
 
   const Graph& compiled = model->compilation->graph();
   for (const TensorId id : compiled.inputs) model->inputs.push_back(DescribeInput(compiled[id]));
+  for (const Signature& signature : model->signatures) {
+    if (options.signature.empty() ? !signature.is_default : signature.key != options.signature)
+      continue;
+    for (size_t i = 0; i < std::min(signature.inputs.size(), model->inputs.size()); ++i) {
+      model->inputs[i].signature_name = signature.inputs[i];
+    }
+  }
   const auto shapes = NNF_TRY(StatedOutputShapes(model->compilation));
   for (size_t i = 0; i < shapes.size(); ++i) {
     model->outputs.push_back(Describe(compiled[compiled.outputs[i]], shapes[i]));

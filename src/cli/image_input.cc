@@ -1,5 +1,6 @@
 #include "cli/image_input.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "cli/error.h"
@@ -16,15 +17,19 @@ struct Layout {
 
 bool IsChannelCount(int64_t dim) { return dim == 1 || dim == 3 || dim == 4; }
 
-Layout LayoutOf(const Dims& shape) {
-  const auto count = [&](int axis) { return static_cast<size_t>(shape[axis]); };
-  if (shape.size() == 4 && shape[0] == 1) {
-    if (IsChannelCount(shape[3])) return {1, count(3), false};
-    if (IsChannelCount(shape[1])) return {2, count(1), true};
-  }
-  if (shape.size() == 3) {
-    if (IsChannelCount(shape[2])) return {0, count(2), false};
-    if (IsChannelCount(shape[0])) return {1, count(0), true};
+Layout LayoutOf(const TensorDescription& input) {
+  const Dims& shape = *input.shape;
+  const int first = static_cast<int>(shape.size()) - 3;
+  if (first == 0 || (first == 1 && shape[0] == 1)) {
+    // A dynamic axis states 1 as a placeholder, so a fixed one is likelier to be the channels.
+    for (const bool may_be_dynamic : {false, true}) {
+      for (const int axis : {first + 2, first}) {
+        const bool is_dynamic = std::ranges::count(input.dynamic_axes, axis) > 0;
+        if (!IsChannelCount(shape[axis]) || (is_dynamic && !may_be_dynamic)) continue;
+        const bool planar = axis == first;
+        return {planar ? first + 1 : first, static_cast<size_t>(shape[axis]), planar};
+      }
+    }
   }
   Fail("the model takes shape {}, which is not that of one image", ToString(shape));
 }
@@ -96,7 +101,7 @@ Array ImageToInput(Image image, const TensorDescription& input,
   if (input.type == DataType::kBool || input.scales.size() > 1) {
     Fail("an image cannot be converted to this input's type");
   }
-  const Layout layout = LayoutOf(*input.shape);
+  const Layout layout = LayoutOf(input);
   const Normalization stored = ToStored(input, normalization, layout.channels);
   Array array = Array::Zeros(input.type, ShapeFor(image, input, layout));
   const std::vector<Rgba> pixels =

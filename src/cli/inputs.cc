@@ -28,13 +28,16 @@ std::vector<std::optional<std::string>> AssignFiles(Descriptions inputs,
   std::vector<std::optional<std::string>> paths(inputs.size());
   std::vector<std::string> unnamed;
   for (const std::string& argument : arguments) {
-    const auto named = std::find_if(inputs.begin(), inputs.end(), [&](const auto& input) {
-      return argument.starts_with(input.name + '=');
-    });
+    auto name = &TensorDescription::signature_name;
+    const auto is_named = [&](const TensorDescription& input) {
+      return !(input.*name).empty() && argument.starts_with(input.*name + '=');
+    };
+    if (std::ranges::none_of(inputs, is_named)) name = &TensorDescription::name;
+    const auto named = std::ranges::find_if(inputs, is_named);
     if (named != inputs.end()) {
       std::optional<std::string>& path = paths[named - inputs.begin()];
       if (path) Fail("input '{}' is given twice", named->name);
-      path = argument.substr(named->name.size() + 1);
+      path = argument.substr(((*named).*name).size() + 1);
     } else if (argument.find('=') == std::string::npos || access(argument.c_str(), F_OK) == 0) {
       unnamed.push_back(argument);
     } else {

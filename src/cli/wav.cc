@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <memory>
 #include <numeric>
 
@@ -30,6 +31,12 @@ Sound Decode(std::string_view file) {
   const std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> wav(
       sf_open_fd(descriptor, SFM_READ, &info, SF_TRUE), &sf_close);
   if (!wav) Fail("the WAV file is damaged or of a rare kind ({})", sf_strerror(nullptr));
+  // libsndfile accepts a cut file. Writers to pipes state a huge length, and some omit a pad byte.
+  uint32_t stated = 0;
+  std::memcpy(&stated, file.data() + 4, sizeof(stated));
+  if (file.starts_with("RIFF") && stated < 0x7fff0000 && stated > file.size()) {
+    Fail("the WAV file is cut short: it has {} of {} bytes", file.size(), stated + 8);
+  }
   Sound sound{info.channels, static_cast<uint32_t>(info.samplerate)};
   std::vector<double> piece(1024 * sound.channels);
   while (const sf_count_t count = sf_read_double(wav.get(), piece.data(), std::ssize(piece))) {

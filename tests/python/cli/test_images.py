@@ -90,6 +90,9 @@ def test_channels_and_layouts(nnferry):
     np.testing.assert_array_equal(seen(nnferry, PNG, (1, 3, 6, 8))[0], PIXELS.transpose(2, 0, 1))
     np.testing.assert_array_equal(seen(nnferry, PNG, (1, 6, 8, 4))[0], image.convert("RGBA"))
     np.testing.assert_array_equal(seen(nnferry, PNG, (1, 6, 8))[0], image.convert("L"))
+    planes = seen(nnferry, PNG, (1, 3, None, None))[0]
+    np.testing.assert_array_equal(planes, PIXELS.transpose(2, 0, 1))
+    np.testing.assert_array_equal(seen(nnferry, PNG, (1, None, None))[0], image.convert("L"))
 
 
 @pytest.mark.parametrize(

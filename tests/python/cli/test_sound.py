@@ -43,6 +43,7 @@ def test_sound_takes_the_shape_and_type_of_the_input(nnferry, shape, type, sampl
         (wav(MONO), [1, 16], "takes 16 samples, but the file has 20"),
         (wav(MONO), [1, 49, 40], "not that of sound with 1 channel"),
         (wav(MONO)[:30], [20], "damaged"),
+        (wav(MONO)[:-10], [20], "cut short"),
         (wav(MONO[:0]), [20], "no samples"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

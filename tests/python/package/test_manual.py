@@ -36,6 +36,8 @@ def like_bert():
     inputs = [model.input([1, None], INT32, name) for name in ("input_ids", "attention_mask")]
     model.output(model.apply("MUL", inputs, INT32, options("Mul")))
     model.signature("serving_default", model)
+    for index in inputs:  # As TensorFlow's converter names them.
+        model[index].name = f"serving_default_{model[index].name}:0"
     return model.build()
 
 

@@ -1,7 +1,9 @@
 """nnferry.Model, nnferry.delegate and nnferry.devices."""
 
 import gc
+import os
 import pickle
+import signal
 import tracemalloc
 
 import numpy as np
@@ -93,6 +95,8 @@ def test_plain_numbers_are_converted_only_if_they_fit(package):
         model([1.5, 2])
     with pytest.raises(OverflowError):
         model([1, 256])
+    with pytest.raises(TypeError, match="takes uint8, not int64"):
+        model([np.int64(1), np.int64(261)])
 
 
 def test_only_a_resizable_model_takes_shapes_that_it_does_not_declare(package, pair):
@@ -134,6 +138,16 @@ def test_state_lasts_until_it_is_reset(package):
     assert pickle.loads(pickle.dumps(model))([1]) == 11
     model.reset_state()
     assert model([5]) == 15
+
+
+def test_a_child_of_fork_restarts_a_call_that_was_under_way(package):
+    model = package.Model(accumulator())
+    model([2])
+    with model._state_lock:
+        if (child := os.fork()) == 0:
+            signal.alarm(30)
+            os._exit(int(model([1]).item()))
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 11
 
 
 def test_signatures_give_their_names_as_in_litert(package):
