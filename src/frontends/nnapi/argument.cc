@@ -20,13 +20,12 @@ Result<Argument> Argument::Typed(const Port& port, const ANeuralNetworksOperandT
   const OperandType& declared = *NNF_TRY(port.compilation->TypeOf(port.side, port.index));
   if (given == nullptr) return Argument(declared);
   OperandType type = NNF_TRY(OperandType::From(*given));
-  if (type.info != declared.info) {
-    return Invalid("the model has {}, not {}", declared.info->name, type.info->name);
-  }
-  // Android reads only the dimensions, and real programs give other scales.
-  type.scale = declared.scale;
-  type.zero_point = declared.zero_point;
   type.channels = declared.channels;
+  if (!type.HasElementsOf(declared)) {
+    return Invalid("the model has {} with the scale {} and zero point {}, not {} with {} and {}",
+                   declared.info->name, declared.scale, declared.zero_point, type.info->name,
+                   type.scale, type.zero_point);
+  }
   if (NNF_TRY(Combine(declared.dims, type.dims)) != type.dims) {
     return Invalid("{} leaves out dimensions of the model's {}", type.ToString(),
                    declared.ToString());

@@ -100,11 +100,13 @@ def test_a_scalar_may_come_from_another_operation(model, run):
     assert actual.shape == (2, 3, 1)
 
 
-def test_the_models_scale_holds_whatever_an_argument_says(model):
+def test_an_argument_must_have_the_models_scale(model):
     x = model.input(Type(np.uint8, [0], 0.5, 128))
     compiled = Compiled(model.finish(model.add("DEQUANTIZE", [x], REAL)))
-    model.types[x] = Type(np.uint8, [0], 0.03, 0)
     assert_same(compiled.run([np.uint8([126, 131])])[0], np.float32([-1, 1.5]))
+    model.types[x] = Type(np.uint8, [0], 0.03, 128)
+    with pytest.raises(NnapiError, match="BAD_DATA"):
+        compiled.run([np.uint8([126, 131])])
 
 
 def test_a_cast_from_float16_rounds_first(model, run):
