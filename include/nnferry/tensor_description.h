@@ -12,7 +12,7 @@ namespace nnferry {
 
 struct TensorDescription {
   std::string name;
-  std::string signature_name;  // What the signature that is loaded calls an input, if anything.
+  std::string signature_name;  // What the signature that is loaded calls it, if anything.
   DataType type = DataType::kFloat32;
   // An input's shape as the model states it, or an output's for such inputs. Empty if it is not
   // known before a run.

@@ -59,6 +59,7 @@ nb::object ToDtype(DataType type) {
 
 nb::dict ToFields(const TensorDescription& tensor) {
   nb::dict fields;
+  fields["signature_name"] = ToText(tensor.signature_name);
   fields["tensor_name"] = ToText(tensor.name);
   fields["dtype"] = ToDtype(tensor.type);
   fields["shape"] = tensor.shape ? nb::object(ToTuple(*tensor.shape)) : nb::none();

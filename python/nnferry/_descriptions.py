@@ -1,6 +1,5 @@
 """What a model takes and gives, and what it runs on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,17 +44,9 @@ class Signature:
     """Whether it is what runs without that option."""
 
 
-def loaded_signature(signatures: Sequence[Signature], key: bytes) -> Signature:
-    """For a model without one, it names nothing."""
-    name = key.decode(errors="replace")
-    matches = (each for each in signatures if (each.key == name if key else each.is_default))
-    return next(matches, Signature("", (), (), is_default=True))
-
-
-def describe(tensors: list[dict[str, Any]], signature_names: Sequence[str]) -> tuple[Tensor, ...]:
+def describe(tensors: list[dict[str, Any]]) -> tuple[Tensor, ...]:
     """If a name is missing or repeated, all get their positions, so that each has its own."""
-    given = signature_names or [""] * len(tensors)
-    names = [name or each["tensor_name"] for name, each in zip(given, tensors, strict=True)]
+    names = [each.pop("signature_name") or each["tensor_name"] for each in tensors]
     if "" in names or len(set(names)) < len(names):
         names = [f"{name}#{position}" for position, name in enumerate(names)]
     return tuple(Tensor(name, **fields) for name, fields in zip(names, tensors, strict=True))

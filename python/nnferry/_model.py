@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from nnferry import _native
-from nnferry._descriptions import Device, Signature, describe, loaded_signature
+from nnferry._descriptions import Device, Signature, describe
 from nnferry._inputs import Array, in_order, to_array
 from nnferry._options import Option, encode
 
@@ -45,10 +45,8 @@ class Model:
         self._content, self._resizable, self._options = content, bool(resizable), options
         self._native = _native.Model(content, options)
         self.signatures = tuple(Signature(**fields) for fields in self._native.signatures())
-        key = options.get("signature") or options.get("signature_to_run_for", b"")
-        signature = loaded_signature(self.signatures, key)
-        self.inputs = describe(self._native.inputs(), signature.inputs)
-        self.outputs = describe(self._native.outputs(), signature.outputs)
+        self.inputs = describe(self._native.inputs())
+        self.outputs = describe(self._native.outputs())
         self.device = Device(**self._native.device())
         self.has_state = self._native.has_state()
         # A model with state has one runner. Any other has as many as were ever in use at once.

@@ -38,6 +38,12 @@ Result<std::vector<std::optional<Shape>>> StatedOutputShapes(
   return outputs;
 }
 
+void SetSignatureNames(std::span<TensorDescription> tensors, std::span<const std::string> names) {
+  for (size_t i = 0; i < std::min(tensors.size(), names.size()); ++i) {
+    tensors[i].signature_name = names[i];
+  }
+}
+
 struct ModelFile {
   Graph graph;
   std::vector<Signature> signatures;
@@ -78,16 +84,16 @@ Result<Model> CompileModel(Graph graph, const Options& options, std::vector<Sign
 
   const Graph& compiled = model->compilation->graph();
   for (const TensorId id : compiled.inputs) model->inputs.push_back(DescribeInput(compiled[id]));
-  for (const Signature& signature : model->signatures) {
-    if (options.signature.empty() ? !signature.is_default : signature.key != options.signature)
-      continue;
-    for (size_t i = 0; i < std::min(signature.inputs.size(), model->inputs.size()); ++i) {
-      model->inputs[i].signature_name = signature.inputs[i];
-    }
-  }
   const auto shapes = NNF_TRY(StatedOutputShapes(model->compilation));
   for (size_t i = 0; i < shapes.size(); ++i) {
     model->outputs.push_back(Describe(compiled[compiled.outputs[i]], shapes[i]));
+  }
+  const auto loaded = std::ranges::find_if(model->signatures, [&](const Signature& each) {
+    return options.signature.empty() ? each.is_default : each.key == options.signature;
+  });
+  if (loaded != model->signatures.end()) {
+    SetSignatureNames(model->inputs, loaded->inputs);
+    SetSignatureNames(model->outputs, loaded->outputs);
   }
   return Model(std::move(model));
 }

@@ -33,6 +33,14 @@ constexpr Format kFormats[] = {
     {".ms", &LooksLikeMindSpore, &ReadMindSpore},
 };
 
+// Null if it is in none of them.
+const Format* FormatOf(const Buffer& file) {
+  for (const Format& format : kFormats) {
+    if (format.recognises(file.bytes())) return &format;
+  }
+  return nullptr;
+}
+
 Result<Devices> OpenHost(const Options& /*options*/) {
   constexpr const char* kMaxIsa = "NNFERRY_MAX_ISA";
   const char* max_isa = std::getenv(kMaxIsa);
@@ -82,32 +90,27 @@ Result<std::span<const std::shared_ptr<const Device>>> DevicesOfProcess() {
 
 Result<Buffer> ModelBytes(const std::string& path) {
   Buffer mapped = NNF_TRY(MapFile(path));
-  for (const Format& format : kFormats) {
-    if (format.recognises(mapped.bytes())) return ReadFile(path);
-  }
+  if (FormatOf(mapped) != nullptr) return ReadFile(path);
   return mapped;
 }
 
 Result<Graph> ReadModel(const Buffer& file, std::string_view signature) {
   if (file.size() == 0) return Invalid("not a model: it is empty");
-  std::vector<std::string_view> names;
-  for (const Format& format : kFormats) {
-    names.push_back(format.name);
-    if (!format.recognises(file.bytes())) continue;
-    if (signature.empty()) return format.read(file);
-    if (format.read_signature == nullptr) return Invalid("{} has no signatures", format.name);
-    return format.read_signature(file, signature);
+  const Format* format = FormatOf(file);
+  if (format == nullptr) {
+    std::vector<std::string_view> names;
+    for (const Format& each : kFormats) names.push_back(each.name);
+    return Invalid("not a model in a format that nnferry reads ({})", fmt::join(names, ", "));
   }
-  return Invalid("not a model in a format that nnferry reads ({})", fmt::join(names, ", "));
+  if (signature.empty()) return format->read(file);
+  if (format->read_signature == nullptr) return Invalid("{} has no signatures", format->name);
+  return format->read_signature(file, signature);
 }
 
 Result<std::vector<Signature>> ReadSignatures(const Buffer& file) {
-  for (const Format& format : kFormats) {
-    if (format.list_signatures != nullptr && format.recognises(file.bytes())) {
-      return format.list_signatures(file);
-    }
-  }
-  return {};
+  const Format* format = FormatOf(file);
+  if (format == nullptr || format->list_signatures == nullptr) return {};
+  return format->list_signatures(file);
 }
 
 }  // namespace nnferry

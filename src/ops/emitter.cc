@@ -11,6 +11,13 @@
 
 namespace nnferry {
 
+std::vector<TensorType> Emitter::TypesOfOutputs() const {
+  std::vector<TensorType> types;
+  types.reserve(outputs.size());
+  for (const TensorId id : outputs) types.push_back(type(id));
+  return types;
+}
+
 Result<Shape> Emitter::Indices(std::string_view what, TensorId id, int64_t count) const {
   NNF_TRY(CheckType(what, graph[id].type, types::kIndex));
   return ReadIndices(what, {&graph[id].type, shape(id), graph[id].data.data()}, count);

@@ -17,6 +17,7 @@ struct Emitter {
   Tensor& operator[](TensorId id) const { return graph[id]; }
   TensorType type(TensorId id) const { return graph[id].type; }
   TensorType output_type() const { return type(outputs[0]); }
+  std::vector<TensorType> TypesOfOutputs() const;
   // Known for constants, and for the inputs of a Composite.
   Shape shape(TensorId id) const { return graph[id].shape.value(); }
 

@@ -253,10 +253,15 @@ TensorId Dilate(const Emitter& e, TensorId values, TensorId distances, TensorId 
   return Defer(e, {values, distances, padding}, e.type(values), ExpandDilate, {1});
 }
 
+TensorId AtLeastOneAxis(const Emitter& e, TensorId values) {
+  return Defer(e, {values}, e.type(values), [](Emitter& inner) {
+    const TensorId x = inner.inputs[0];
+    return inner.shape(x).rank() == 0 ? inner.Reshaped(x, {1}) : x;
+  });
+}
+
 void SplitByLengths(const Emitter& e, TensorId values, TensorId lengths, TensorId axis) {
-  std::vector<TensorType> types;
-  for (const TensorId id : e.outputs) types.push_back(e.type(id));
-  e.AddNode(std::make_shared<Composite>(ExpandSplit, types, std::vector<size_t>{1, 2}),
+  e.AddNode(std::make_shared<Composite>(ExpandSplit, e.TypesOfOutputs(), std::vector<size_t>{1, 2}),
             {values, lengths, axis}, e.outputs);
 }
 

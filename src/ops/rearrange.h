@@ -32,6 +32,9 @@ TensorId ChannelShuffle(const Emitter& e, TensorId values, int64_t groups, int64
 TensorId SpaceToBatch(const Emitter& e, TensorId values, TensorId blocks, TensorId pads);
 TensorId BatchToSpace(const Emitter& e, TensorId values, TensorId blocks, TensorId crops);
 
+// A scalar becomes [1], and any other tensor stays as it is.
+TensorId AtLeastOneAxis(const Emitter& e, TensorId values);
+
 // Applies a function of the last axis, which keeps the rank, along another one.
 TensorId AlongAxis(const Emitter& e, TensorId values, int64_t axis, const TensorType& result_type,
                    std::function<TensorId(const Emitter&, TensorId)> function);

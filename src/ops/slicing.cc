@@ -4,6 +4,15 @@
 
 namespace nnferry {
 
+Slicing::Ends Slicing::ends() const {
+  Ends ends;
+  for (int axis = 0; axis < begin.rank(); ++axis) {
+    ends.at.push_back(begin[axis] + (size[axis] - 1) * step[axis] + (step[axis] > 0 ? 1 : -1));
+    if (ends.at.back() < 0) ends.open |= 1 << axis;
+  }
+  return ends;
+}
+
 std::optional<Slicing> AsSlicing(const StridedRead& read, const Shape& source) {
   const Shape strides = source.Strides();
   Slicing slicing;

@@ -8,6 +8,14 @@ namespace nnferry {
 
 // For each axis of a tensor.
 struct Slicing {
+  // Just past the last elements. Bit n of `open` is set where that is before the first element,
+  // since an end of -1 would mean the last.
+  struct Ends {
+    Shape at;
+    int64_t open = 0;
+  };
+  Ends ends() const;
+
   Shape begin;
   Shape size;
   Shape step;

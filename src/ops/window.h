@@ -37,6 +37,8 @@ struct Sweep {
   }
   // The length of input that `outputs` neighbouring outputs span, padding included.
   int64_t Span(int64_t outputs) const { return (outputs - 1) * stride + (taps - 1) * dilation + 1; }
+  // The padding after the input that the sweep reaches, or less than zero if it stops short.
+  int64_t PadAfter() const { return Span(output) - input - pad_before; }
 
   // The taps [first, last) of an output that are not padding. There are none if first >= last.
   struct Taps {

@@ -8,8 +8,7 @@ namespace {
 
 // The axis with explicit padding, which also covers what a Pad had added to its input.
 WindowAxis Widened(const Sweep& sweep, int64_t before, int64_t after) {
-  const int64_t own_after =
-      std::max<int64_t>(0, sweep.Span(sweep.output) - sweep.input - sweep.pad_before);
+  const int64_t own_after = std::max<int64_t>(0, sweep.PadAfter());
   return {sweep.stride, sweep.dilation, sweep.pad_before + before, own_after + after};
 }
 

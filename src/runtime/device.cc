@@ -1,7 +1,5 @@
 #include "runtime/device.h"
 
-#include <fmt/format.h>
-
 namespace nnferry {
 
 std::string_view NameOf(DeviceInfo::Type type) {
@@ -14,13 +12,11 @@ Status Device::Accepts(const Graph& graph, const Node& node) const {
   return {};
 }
 
-Result<std::shared_ptr<const Device>> FindDevice(const Devices& devices, std::string_view name) {
-  std::vector<std::string_view> names;
+std::shared_ptr<const Device> FindDevice(const Devices& devices, std::string_view name) {
   for (const std::shared_ptr<const Device>& device : devices) {
     if (device->info().name == name) return device;
-    names.emplace_back(device->info().name);
   }
-  return Invalid("unknown device '{}'; the devices are {}", name, fmt::join(names, ", "));
+  return nullptr;
 }
 
 }  // namespace nnferry

@@ -103,7 +103,7 @@ struct DeviceChoice {
   std::shared_ptr<const Device> fallback;
 };
 
-// An unknown name is an error that lists the devices.
-Result<std::shared_ptr<const Device>> FindDevice(const Devices& devices, std::string_view name);
+// Null if none has that name.
+std::shared_ptr<const Device> FindDevice(const Devices& devices, std::string_view name);
 
 }  // namespace nnferry

@@ -116,7 +116,7 @@ class Chooser {
   Status AddByName(const std::string& name) {
     const auto device = FindDevice(open_, name);
     const Devices devices =
-        device ? Devices{*device}
+        device ? Devices{device}
                : Unnamed([&](const DeviceInfo& info) { return FamilyOf(info.name) == name; });
     if (devices.empty()) return Missing(fmt::format("unknown device '{}'", name));
     Add(devices);

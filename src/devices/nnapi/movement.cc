@@ -113,13 +113,7 @@ Value Slice(Writer& w, const Value& x, const Slicing& slicing) {
     return w.Op(ANEURALNETWORKS_SLICE, 3, {x, w.Ints(slicing.begin), w.Ints(slicing.size)}, x.type,
                 slicing.size);
   }
-  Shape end;
-  int64_t open_ends = 0;  // An end of -1 would mean the last element.
-  for (int axis = 0; axis < x.shape.rank(); ++axis) {
-    const int64_t step = slicing.step[axis];
-    end.push_back(slicing.begin[axis] + (slicing.size[axis] - 1) * step + (step > 0 ? 1 : -1));
-    if (end.back() < 0) open_ends |= 1 << axis;
-  }
+  const auto [end, open_ends] = slicing.ends();
   return w.Op(ANEURALNETWORKS_STRIDED_SLICE, 2,
               {w.In(0, kReal), w.Ints(slicing.begin), w.Ints(end), w.Ints(slicing.step), w.Int(0),
                w.Int(open_ends), w.Int(0)},

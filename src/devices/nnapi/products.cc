@@ -134,7 +134,7 @@ void WriteTransposeConv(Writer& w, const TransposeConv& op) {
   if (w.refusal()) return;
   Values operands = {factors.image, factors.Weights(w.input(1).shape.value(), 0), factors.Bias()};
   const bool is_same = op.window.y.pad_same && op.window.x.pad_same;
-  if (PadAfter(g.y) >= 0 && PadAfter(g.x) >= 0) {
+  if (g.y.PadAfter() >= 0 && g.x.PadAfter() >= 0) {
     AddWindow(w, {}, g.y, g.x, operands);
   } else if (is_same) {
     // Rows that no tap reaches can be asked for only by the output's shape.

@@ -5,11 +5,6 @@
 
 namespace nnferry::nnapi::vendor {
 
-// The padding after the input that the sweep reaches, or less than zero if it stops short.
-inline int64_t PadAfter(const Sweep& sweep) {
-  return sweep.Span(sweep.output) - sweep.input - sweep.pad_before;
-}
-
 // Appends the padding and the strides, as convolutions and pools take them.
 inline void AddWindow(Writer& w, const Window& window, const Sweep& y, const Sweep& x,
                       Values& operands) {
@@ -18,7 +13,7 @@ inline void AddWindow(Writer& w, const Window& window, const Sweep& y, const Swe
   } else {
     for (const Sweep& sweep : {x, y}) {
       operands.push_back(w.Int(sweep.pad_before));
-      operands.push_back(w.Int(std::max<int64_t>(PadAfter(sweep), 0)));
+      operands.push_back(w.Int(std::max<int64_t>(sweep.PadAfter(), 0)));
     }
   }
   operands.push_back(w.Int(x.stride));

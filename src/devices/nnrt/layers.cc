@@ -40,8 +40,7 @@ Parameters WindowParameters(const Window& window, const Sweep& y, const Sweep& x
       .Set(Role::kDilations, {y.dilation, x.dilation});
   std::vector<int64_t> pads;
   for (const Sweep& sweep : {y, x}) {
-    const int64_t after = sweep.Span(sweep.output) - sweep.input - sweep.pad_before;
-    pads.insert(pads.end(), {sweep.pad_before, std::max<int64_t>(after, 0)});
+    pads.insert(pads.end(), {sweep.pad_before, std::max<int64_t>(sweep.PadAfter(), 0)});
   }
   if (window.y.pad_same && window.x.pad_same) return parameters.Set(Role::kPadMode, {kPadSame});
   if (std::ranges::count(pads, 0) == 4) return parameters.Set(Role::kPadMode, {kPadValid});
@@ -60,9 +59,7 @@ Status WriteConv(Writer& w, const Conv& op) {
 // The output's size, which NNRT is not told, becomes a padding and an output padding.
 Status WriteTransposeConv(Writer& w, const TransposeConv& op) {
   const ConvGeometry g = NNF_TRY(op.Geometry(w.inputs()));
-  const auto beyond = [](const Sweep& sweep) {
-    return std::max<int64_t>(sweep.input + sweep.pad_before - sweep.Span(sweep.output), 0);
-  };
+  const auto beyond = [](const Sweep& sweep) { return std::max<int64_t>(-sweep.PadAfter(), 0); };
   return w.Finish(OH_NN_OPS_CONV2D_TRANSPOSE,
                   WindowParameters({}, g.y, g.x)
                       .Set(Role::kGroups, {1})

@@ -117,13 +117,7 @@ Status WriteSpaceToDepth(Writer& w, const SpaceToDepth& op) {
 
 // Masks and offsets are already worked out, so only an end before the first element needs a mask.
 Operand Slice(Writer& w, const Operand& x, const Slicing& slicing) {
-  Shape end;
-  int64_t open_ends = 0;
-  for (int axis = 0; axis < x.shape.rank(); ++axis) {
-    const int64_t step = slicing.step[axis];
-    end.push_back(slicing.begin[axis] + (slicing.size[axis] - 1) * step + (step > 0 ? 1 : -1));
-    if (end.back() < 0) open_ends |= 1 << axis;
-  }
+  const auto [end, open_ends] = slicing.ends();
   return w.Op(OH_NN_OPS_STRIDED_SLICE, Parameters().Set(Role::kEndMask, {open_ends}),
               {x, w.Ints(ListOf(slicing.begin)), w.Ints(ListOf(end)), w.Ints(ListOf(slicing.step))},
               x.type, slicing.size);

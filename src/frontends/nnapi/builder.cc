@@ -1,7 +1,7 @@
 #include "frontends/nnapi/builder.h"
 
 #include "frontends/nnapi/rules.h"
-#include "ops/composite.h"
+#include "ops/rearrange.h"
 
 namespace nnferry::nnapi {
 
@@ -30,10 +30,6 @@ TensorId Builder::ToLayout(TensorId image, bool nchw) const {
   return nchw ? Transposed(image, {0, 3, 1, 2}) : image;
 }
 
-TensorId Builder::WithRank(TensorId id) const {
-  return Defer(*this, {id}, type(id), [](Emitter& e) {
-    return e.shape(e.inputs[0]).rank() == 0 ? e.Reshaped(e.inputs[0], {1}) : e.inputs[0];
-  });
-}
+TensorId Builder::WithRank(TensorId id) const { return AtLeastOneAxis(*this, id); }
 
 }  // namespace nnferry::nnapi

@@ -8,6 +8,7 @@
 #include "ops/gather.h"
 #include "ops/mat_mul.h"
 #include "ops/normalise.h"
+#include "ops/operands.h"
 #include "ops/pool.h"
 #include "ops/rearrange.h"
 #include "ops/reshape.h"
@@ -169,7 +170,7 @@ Status LowerResize(Builder& b) {
   }
   const auto resize = [=](Emitter& e) -> Result<TensorId> {
     const Shape image = e.shape(e.inputs[0]);
-    if (image.rank() != 4) return Invalid("the image is {}, but must have rank 4", image);
+    NNF_TRY(CheckRank("the image", image, 4));
     Shape size;
     for (const auto& [given, axis] : {std::pair(height, 1), std::pair(width, 2)}) {
       // The product is rounded to float32 first, so that 10 * 0.7f is 7.

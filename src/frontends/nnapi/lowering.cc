@@ -70,12 +70,10 @@ Status ApplyRuleWhenReady(const Model& model, const Operation& operation, const 
   for (size_t i = 0; i < e.inputs.size(); ++i) {
     if (operation.roles[i].is_list && e.inputs[i] != kNoTensor) parameters.push_back(i);
   }
-  std::vector<TensorType> types;
-  for (const TensorId id : e.outputs) types.push_back(e.type(id));
   const auto expand = [owner = model.shared_from_this(), &operation](Emitter& inner) {
     return ApplyRule(*owner, operation, inner);
   };
-  return e.Finish(Composite(expand, types, parameters), e.inputs);
+  return e.Finish(Composite(expand, e.TypesOfOutputs(), parameters), e.inputs);
 }
 
 // The rows that count are cut from full-sized outputs, so only a new count needs a new plan.

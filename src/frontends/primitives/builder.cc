@@ -72,13 +72,10 @@ Status Builder::Give(TensorId value, size_t output) const {
 Status Builder::WithShapes(std::function<Status(const Builder&)> lower,
                            std::vector<size_t> deciding) const {
   std::erase_if(deciding, [&](size_t index) { return input(index) == kNoTensor; });
-  std::vector<TensorType> output_types;
-  output_types.reserve(outputs.size());
-  for (const TensorId id : outputs) output_types.push_back(type(id));
   auto expand = [lower = std::move(lower), parameters = given](Emitter& e) {
     return lower(Builder{e, parameters});
   };
-  return Finish(Composite(std::move(expand), std::move(output_types), std::move(deciding)), inputs);
+  return Finish(Composite(std::move(expand), TypesOfOutputs(), std::move(deciding)), inputs);
 }
 
 }  // namespace nnferry::primitives

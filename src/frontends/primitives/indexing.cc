@@ -110,9 +110,8 @@ Status LowerSplit(const Builder& b) {
 }
 
 Status LowerUnstack(const Builder& b) {
-  std::vector<TensorId> parts(b.outputs.size());
-  for (TensorId& id : parts) id = b.graph.Add({.type = b.type(b.inputs[0])});
-  b.AddNode(std::make_shared<Unpack>(b.given.Int(Role::kAxis), parts.size()), b.inputs, parts);
+  const std::vector<TensorId> parts = b.ApplyToParts(
+      Unpack(b.given.Int(Role::kAxis), std::ssize(b.outputs)), b.inputs, b.type(b.inputs[0]));
   for (size_t i = 0; i < parts.size(); ++i) NNF_TRY(b.Give(parts[i], i));
   return {};
 }

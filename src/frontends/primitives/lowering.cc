@@ -1,8 +1,8 @@
 #include "frontends/primitives/lowering.h"
 
 #include "frontends/primitives/rules.h"
-#include "ops/composite.h"
 #include "ops/convert.h"
+#include "ops/rearrange.h"
 
 namespace nnferry::primitives {
 namespace {
@@ -11,11 +11,6 @@ bool IsHalf(const Tensor& tensor) { return tensor.type.data_type == DataType::kF
 
 Node Conversion(TensorId from, TensorId to, const Tensor& tensor) {
   return {std::make_shared<Convert>(), {from}, {to}, fmt::format("tensor '{}'", tensor.name)};
-}
-
-// These models write [1] for a scalar, and then use it as a list.
-Result<TensorId> AtLeastOneAxis(Emitter& e) {
-  return e.shape(e.inputs[0]).rank() == 0 ? e.Reshaped(e.inputs[0], {1}) : e.inputs[0];
 }
 
 }  // namespace
@@ -42,6 +37,7 @@ Status Lowering::Translate(const Primitive& primitive) {
     if (tensor.is_constant()) return Invalid("it writes to tensor {}, which is a constant", index);
     // The whole point of a cast to float16 may be its rounding.
     const bool rounds = IsHalf(tensor) && primitive.lower == RuleOf(OH_NN_OPS_CAST);
+    // These models write [1] for a scalar, and then use it as a list.
     const bool single = tensor.shape == Shape{1} && tensor.dynamic_axes == 0;
     b.outputs.push_back(rounds || single ? graph_.Add({.type = rounds ? tensor.type : b.type(id)})
                                          : id);
@@ -53,7 +49,7 @@ Status Lowering::Translate(const Primitive& primitive) {
     b.outputs[i] = ids_[primitive.outputs[i]];
     if (results[i] == b.outputs[i]) continue;
     const bool single = declared_[primitive.outputs[i]]->shape == Shape{1};
-    b.Yield(single ? Defer(b, {results[i]}, b.type(results[i]), &AtLeastOneAxis) : results[i], i);
+    b.Yield(single ? AtLeastOneAxis(b, results[i]) : results[i], i);
   }
   return {};
 }

@@ -28,7 +28,7 @@ class ExecutionTest : public testing::TestWithParam<std::string_view> {
  protected:
   static std::shared_ptr<const Compilation> Compile(const Graph& graph) {
     const Devices devices = {MakeCpuDevice().value(), MakeReferenceDevice()};
-    return Compilation::Create(graph, FindDevice(devices, GetParam()).value(), {}).value();
+    return Compilation::Create(graph, FindDevice(devices, GetParam()), {}).value();
   }
 
   // Runs with the outputs left inside the execution.

@@ -1,5 +1,6 @@
 #include "devices/cpu/kernels/accumulator.h"
 #include "devices/cpu/kernels/entry_points.h"
+#include "devices/cpu/kernels/math.h"
 
 namespace nnferry::cpu::NNFERRY_ISA {
 namespace {
@@ -71,7 +72,7 @@ HWY_NOINLINE void Tile(const NibbleArgs& args, const std::byte* packed, int64_t 
     const Floats sum = MultiplyAdd(Splat(args.row_terms[r]), hn::LoadU(kF32, args.column_terms + c),
                                    totals[i] * Splat(1.0F / 16));
     const Floats real = MultiplyAdd(sum, Splat(args.row_scales[r]), hn::LoadU(kF32, args.bias + c));
-    StoreFirst(Lesser(Splat(args.clamp.max), Greater(Splat(args.clamp.min), real)), kF32,
+    StoreFirst(Limit(real, Splat(args.clamp.min), Splat(args.clamp.max)), kF32,
                Row<float>(args.output, r) + c, Least(kLanes, args.extent.columns - c));
   }
 }
