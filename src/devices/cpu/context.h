@@ -16,6 +16,9 @@ struct Machine {
   // The least work worth another thread: handing it over, with its data, costs about a microsecond.
   double cycles_per_thread = 3000;
   bool low_memory = false;
+  bool allow_fp16 = false;
+  // Whether vector additions have units of their own, so that paired products pay.
+  bool has_spare_adders = false;
 };
 
 // What one thread does in a cycle, roughly.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/integer_math.h"
+#include "devices/cpu/fast_product.h"
 #include "devices/cpu/product.h"
 #include "devices/cpu/window_layer.h"
 #include "ops/mat_mul.h"
@@ -61,7 +62,8 @@ class ConvLayer final : public WindowLayer {
     if (is_dynamic_ && node.As<Conv>() != nullptr) MeasureImagesFirst(context, geometry.batch);
     ChooseAddressing();
     Pack(context, node, filter);
-    if (is_staged_) operation.kernel = is_dynamic_ ? "quantise, product" : "pad, product";
+    if (fast_) operation.kernel.insert(0, fast_->Prefix(packed_.data()));
+    if (is_staged_) operation.kernel.insert(0, is_dynamic_ ? "quantise, " : "pad, ");
 
     cycles = product_.CyclesPerRow() * static_cast<double>(pixels * groups_);
     if (groups_ == 1) channel_block = product_.panel_columns();
@@ -81,6 +83,7 @@ class ConvLayer final : public WindowLayer {
 
   int64_t Prepare(int64_t band) override {
     terms_bytes_ = RoundUp(band * 4, kCacheLine);
+    staging_offset_ = fast_ ? fast_->ScratchBytes(band) : 2 * terms_bytes_;
     int64_t staged_pixels = band;
     if (!is_pointwise_) {
       staged_pixels = y_.Span(band / x_.output) * source_width_;
@@ -92,7 +95,7 @@ class ConvLayer final : public WindowLayer {
     args_.row_offsets = is_pointwise_ ? nullptr : row_offsets_.data();
     args_.segment_offsets = segment_offsets_.data();
     // A segment's last step may read three bytes too far, which meet zero weights.
-    return 2 * terms_bytes_ +
+    return staging_offset_ +
            (is_staged_ ? staged_pixels * input_channels_ * element_bytes_ + 3 : 0);
   }
 
@@ -103,13 +106,15 @@ class ConvLayer final : public WindowLayer {
     const Source source = is_dynamic_ ? Quantize(job, args) : Locate(job);
     const Interval columns = groups_ == 1 ? job.channels : Interval{0, group_columns_};
     for (int64_t group = 0; group < groups_; ++group) {
-      product_.Describe(packed_.data() + group * product_.packed_bytes(),
-                        columns_.data() + group * product_.column_bytes(), columns, args);
+      if (groups_ > 1 || columns.size() < channels)
+        product_.Describe(panels_ + group * product_.packed_bytes(),
+                          columns_.data() + group * product_.column_bytes(), columns, args);
       const int64_t offset = (group * group_columns_ + columns.begin) * result_bytes_;
       args.input = {source.data + group * group_channels_ * element_bytes_, source.pitch};
       args.output = job.output.To(job.pixels.begin, offset);
       if (second.id != kNoTensor)
         args.epilogue.residual = job.second.From(job.pixels.begin, offset);
+      if (fast_) return fast_->Multiply(args, packed_.data(), columns.begin, job.scratch);
       product_.AddRowTerms(args, terms);
       kernels_.gemm(args);
     }
@@ -150,31 +155,43 @@ class ConvLayer final : public WindowLayer {
   }
 
   void Pack(const Context& context, const Node& node, const Weights& filter) {
-    const std::string layout =
-        fmt::format("{} {} {}", product_.LayoutName(), groups_, filter.depth_stride);
+    const FastProduct::Size size{pixels, std::ssize(segment_offsets_), product_.steps(), channels};
+    Arithmetic arithmetic = product_.arithmetic();
+    if (arithmetic == Arithmetic::kFloat && groups_ == 1)
+      arithmetic = FastProduct::ChooseForFloats(context, size);
+    if (arithmetic != product_.arithmetic()) fast_.emplace(context, arithmetic, size);
+
+    const std::string layout = fmt::format("{} {} {} {}", product_.LayoutName(), groups_,
+                                           filter.depth_stride, static_cast<int>(arithmetic));
+    const int64_t table_bytes = fast_ ? fast_->table_bytes() : 0;
     packed_ = context.weights.Get(context.graph[node.inputs[1]].data, layout, [&] {
-      Storage packed(groups_ * product_.packed_bytes());
+      Storage packed(table_bytes + groups_ * product_.packed_bytes());
       for (int64_t group = 0; group < groups_; ++group) {
         Weights part = filter;
         part.data += group * group_columns_ * filter.column_stride * element_bytes_;
-        product_.PackWeights(part, packed.data() + group * product_.packed_bytes());
+        product_.PackWeights(part, packed.data() + table_bytes + group * product_.packed_bytes());
       }
-      return Buffer(std::move(packed));
+      const size_t needed = fast_ ? fast_->Rewrite(packed.data()) : packed.size();
+      return arithmetic == Arithmetic::kNarrowed ? Buffer::Copy({packed.data(), needed})
+                                                 : Buffer(std::move(packed));
     });
+    panels_ = packed_.data() + table_bytes;
     weight_bytes = static_cast<int64_t>(packed_.size());
 
-    const TensorId bias = node.inputs[2];
+    const std::byte* bias = BiasOf(context, node);
+    Epilogue& epilogue = args_.epilogue;
+    epilogue.rounding =
+        ChooseRounding(product_.types(), epilogue.output, product_.depth(), channels, bias);
     columns_ = Storage(groups_ * product_.column_bytes());
     for (int64_t group = 0; group < groups_; ++group) {
-      args_.epilogue.may_overflow |= product_.PackColumns(
-          packed_.data() + group * product_.packed_bytes(),
-          bias == kNoTensor ? nullptr : context.graph[bias].data.data(), group * group_columns_,
-          columns_.data() + group * product_.column_bytes());
+      product_.PackColumns(panels_ + group * product_.packed_bytes(), bias, group * group_columns_,
+                           epilogue.rounding, columns_.data() + group * product_.column_bytes());
     }
+    product_.Describe(panels_, columns_.data(), {0, group_columns_}, args_);
   }
 
   Target Staging(const Job& job) const {
-    return {job.scratch + 2 * terms_bytes_, input_channels_ * element_bytes_};
+    return {job.scratch + staging_offset_, input_channels_ * element_bytes_};
   }
 
   Source StageWindow(const Job& job, int fill,
@@ -252,7 +269,10 @@ class ConvLayer final : public WindowLayer {
   std::vector<int32_t> segment_offsets_;
   std::vector<int32_t> row_offsets_;
   int64_t terms_bytes_ = 0;
+  int64_t staging_offset_ = 0;
+  std::optional<FastProduct> fast_;
   Buffer packed_;
+  const std::byte* panels_ = nullptr;
   Storage columns_;
 };
 

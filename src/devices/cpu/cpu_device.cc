@@ -42,7 +42,9 @@ class CpuDevice final : public Device {
     return cpu::Compile({.kernels = kernels_,
                          .threads = Threads(options),
                          .l2_bytes = cpu::L2CacheBytes(),
-                         .low_memory = options.low_memory},
+                         .low_memory = options.low_memory,
+                         .allow_fp16 = options.allow_fp16,
+                         .has_spare_adders = cpu::HasSpareAdders(kernels_)},
                         std::move(graph), weights);
   }
 

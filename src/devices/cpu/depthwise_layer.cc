@@ -16,15 +16,21 @@ class PatternPacker {
  public:
   PatternPacker(const Context& context, const Node& node, const ConvGeometry& geometry)
       : kernels_(context.kernels),
-        input_(context.type(node.inputs[0])),
+        types_(context, node),
         filter_(context.graph[node.inputs[1]]),
-        bias_(node.inputs[2] == kNoTensor
-                  ? nullptr
-                  : context.graph[node.inputs[2]].data.as<int32_t>().data()),
-        output_(context.type(node.outputs[0])),
+        bias_(reinterpret_cast<const int32_t*>(BiasOf(context, node))),
         channels_(geometry.output_channels),
         taps_y_(geometry.y.taps),
         taps_x_(geometry.x.taps) {}
+
+  Rounding RoundingFor(const ByteOutput& output) const {
+    const Rounding rounding = ChooseRounding(types_, output, taps_y_ * taps_x_, channels_,
+                                             reinterpret_cast<const std::byte*>(bias_));
+    for (int64_t channel = 0; rounding == Rounding::kRectified && channel < channels_; ++channel) {
+      if (Sign(channel) < 0) return Rounding::kPlain;
+    }
+    return rounding;
+  }
 
   // Each returns the number of parts.
   uint8_t AppendFloats(int64_t first, std::vector<int32_t>& words) const {
@@ -41,7 +47,7 @@ class PatternPacker {
     return 1;
   }
 
-  uint8_t AppendBytes(int64_t first, std::vector<int32_t>& words, bool& may_overflow) const {
+  uint8_t AppendBytes(int64_t first, std::vector<int32_t>& words, Rounding rounding) const {
     const int64_t width = kernels_.vector_bytes;
     const int64_t quads = CeilDiv(taps_x_, 4);
     const uint8_t parts = FitOnePart(first) ? 1 : 2;
@@ -49,9 +55,7 @@ class PatternPacker {
     for (int64_t element = 0; element < width; ++element) {
       const int64_t channel = (first + element) % channels_;
       const int64_t word = element % 16 / 4 * (width / 4) + element / 16 * 4 + element % 4;
-      // Two parts reach from -256 to 254, so a channel with a weight of 255 is negated, and its
-      // multiplier with it. Its other weights are not negative.
-      const int32_t sign = Greatest(channel) == 255 ? -1 : 1;
+      const int32_t sign = Sign(channel);
       int64_t sum = 0;
       for (int64_t y = 0; y < taps_y_; ++y) {
         for (int64_t x = 0; x < taps_x_; ++x) {
@@ -65,12 +69,11 @@ class PatternPacker {
         }
       }
       const int32_t bias = bias_ != nullptr ? bias_[channel] : 0;
-      const float multiplier =
-          ProductMultiplier(input_.scale(), filter_.type.scale(channel), output_.scale());
-      pattern[word] = static_cast<int32_t>(int64_t{sign} * bias +
-                                           (kernels_.input_offset - input_.zero_point()) * sum);
-      pattern[width + word] = std::bit_cast<int32_t>(static_cast<float>(sign) * multiplier);
-      may_overflow = may_overflow || MayOverflow(taps_y_ * taps_x_, bias, multiplier);
+      pattern[word] =
+          static_cast<int32_t>(int64_t{sign} * bias + BiasFor(rounding) +
+                               (kernels_.input_offset - types_.input.zero_point()) * sum);
+      pattern[width + word] =
+          std::bit_cast<int32_t>(static_cast<float>(sign) * types_.Multiplier(channel));
     }
     return parts;
   }
@@ -89,11 +92,13 @@ class PatternPacker {
     return stored - filter_.type.zero_point(channel);
   }
 
-  int32_t Greatest(int64_t channel) const {
-    int32_t greatest = 0;
-    for (int64_t tap = 0; tap < taps_y_ * taps_x_; ++tap)
-      greatest = std::max(greatest, Weight(channel, tap));
-    return greatest;
+  // Two parts reach from -256 to 254, so a channel with a weight of 255 is negated, and its
+  // multiplier with it. Its other weights are not negative.
+  int32_t Sign(int64_t channel) const {
+    for (int64_t tap = 0; tap < taps_y_ * taps_x_; ++tap) {
+      if (Weight(channel, tap) == 255) return -1;
+    }
+    return 1;
   }
 
   bool FitOnePart(int64_t first) const {
@@ -106,10 +111,9 @@ class PatternPacker {
   }
 
   const Kernels& kernels_;
-  const TensorType& input_;
+  ProductTypes types_;
   const Tensor& filter_;
   const int32_t* bias_;  // Or the bits of floats.
-  const TensorType& output_;
   int64_t channels_;
   int64_t taps_y_;
   int64_t taps_x_;
@@ -146,10 +150,11 @@ class DepthwiseLayer final : public WindowLayer {
              .epilogue = EpilogueOf(context.type(node.outputs[0]), node.As<Conv>()->clamp)};
 
     const PatternPacker packer(context, node, geometry);
+    args_.epilogue.rounding = packer.RoundingFor(args_.epilogue.output);
     std::vector<int32_t> words;
     for (int64_t first = 0; first < args_.period * width; first += width) {
       offsets_.push_back(static_cast<int32_t>(words.size() * 4));
-      parts_.push_back(quantized ? packer.AppendBytes(first, words, args_.epilogue.may_overflow)
+      parts_.push_back(quantized ? packer.AppendBytes(first, words, args_.epilogue.rounding)
                                  : packer.AppendFloats(first, words));
     }
     patterns_ = Buffer::CopyOf(words);

@@ -85,6 +85,15 @@ Result<Isa> ChooseIsa(std::string_view cap) {
   return best;
 }
 
+bool HasSpareAdders([[maybe_unused]] const Kernels& kernels) {
+#if defined(__x86_64__)
+  // Zen has as many adders as multipliers, but it takes AVX-512's registers to feed them all.
+  return __builtin_cpu_is("amd") && kernels.vector_bytes == 64;
+#else
+  return false;
+#endif
+}
+
 int64_t L2CacheBytes() {
   // Most Arm systems report none.
   constexpr int64_t kUsual = int64_t{512} << 10;

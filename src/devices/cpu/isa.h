@@ -19,6 +19,9 @@ std::span<const Isa> AllIsas();
 // The fastest that has kernels, up to `cap`. An empty cap is none; "baseline" is the slowest.
 Result<Isa> ChooseIsa(std::string_view cap);
 
+// Whether these kernels can add vectors here while every multiplier is busy.
+bool HasSpareAdders(const Kernels& kernels);
+
 // The size of one core's L2 cache.
 int64_t L2CacheBytes();
 

@@ -65,10 +65,11 @@ class MatMulStep final : public Step {
         frame.Data(node_.inputs[1]) + OffsetOf(matrix, batch_, b_strides_) * columns_ * a_pitch;
     product_.PackWeights(transposed_ ? Weights{b, depth_, 1} : Weights{b, 1, columns_}, packed);
 
-    static constexpr int32_t kOneSegment = 0;
-    GemmArgs args{.segment_offsets = &kOneSegment, .epilogue = epilogue_};
-    args.epilogue.may_overflow =
-        product_.PackColumns(packed, frame.Data(node_.inputs[2]), 0, columns);
+    GemmArgs args{.epilogue = epilogue_};
+    const std::byte* bias = frame.Data(node_.inputs[2]);
+    args.epilogue.rounding =
+        ChooseRounding(product_.types(), epilogue_.output, depth_, columns_, bias);
+    product_.PackColumns(packed, bias, 0, args.epilogue.rounding, columns);
     product_.Describe(packed, columns, {0, columns_}, args);
     const Pixels a{
         frame.Data(node_.inputs[0]) + OffsetOf(matrix, batch_, a_strides_) * rows_ * a_pitch,

@@ -20,10 +20,23 @@ Epilogue EpilogueOf(const TensorType& output, Clamp clamp) {
   return {.clamp = BoundsOf(clamp), .output = ByteOutputOf(output, clamp)};
 }
 
-bool MayOverflow(int64_t depth, int32_t bias, float multiplier) {
-  const double greatest =
-      static_cast<double>(depth) * 255 * 255 + std::abs(static_cast<double>(bias));
-  return !(greatest * multiplier < 0x1p30);
+const std::byte* BiasOf(const Context& context, const Node& node) {
+  return node.inputs[2] == kNoTensor ? nullptr : context.graph[node.inputs[2]].data.data();
+}
+
+Rounding ChooseRounding(const ProductTypes& types, const ByteOutput& output, int64_t depth,
+                        int64_t channels, const std::byte* bias) {
+  if (!types.output.is_quantized()) return Rounding::kPlain;
+  bool is_rectified = output.zero_point == 0 && output.min == 0 && output.max == 255;
+  const double reach = static_cast<double>(depth) * 255 * 255;
+  for (int64_t channel = 0; channel < channels; ++channel) {
+    const double start = bias != nullptr ? reinterpret_cast<const int32_t*>(bias)[channel] : 0;
+    const float multiplier = types.Multiplier(channel);
+    if (!((reach + std::abs(start)) * multiplier < 0x1p30)) return Rounding::kSaturated;
+    is_rectified =
+        is_rectified && start + reach <= 0x1p23 && start - reach >= -0x1p30 && multiplier < 128;
+  }
+  return is_rectified ? Rounding::kRectified : Rounding::kPlain;
 }
 
 bool AbsorbIntoEpilogue(const Context& context, const Node& node, bool allow_residual, Layer& layer,
@@ -69,15 +82,13 @@ Product::Product(const Context& context, const Node& node, int64_t columns, int6
                  int64_t length)
     : kernels_(context.kernels),
       arithmetic_(ArithmeticOf(context.graph, node).value()),
-      input_type_(context.type(node.inputs[0])),
-      weight_type_(context.type(node.inputs[1])),
-      output_type_(context.type(node.outputs[0])),
+      types_(context, node),
       columns_(columns),
       padded_columns_(RoundUp(columns, context.lanes())),
       segments_(segments),
       length_(length),
-      steps_(CeilDiv(length * weight_type_.element_size(), 4)) {
-  const std::vector<int32_t>& zero_points = weight_type_.quantization.zero_points;
+      steps_(CeilDiv(length * types_.weights.element_size(), 4)) {
+  const std::vector<int32_t>& zero_points = types_.weights.quantization.zero_points;
   zero_points_differ_ =
       std::ranges::adjacent_find(zero_points, std::not_equal_to()) != zero_points.end();
 }
@@ -90,12 +101,13 @@ double Product::CyclesPerRow() const {
 }
 
 std::string Product::LayoutName() const {
-  return fmt::format("panels of {} {}x{}x{}", NameOf(weight_type_.data_type), columns_, segments_,
+  return fmt::format("panels of {} {}x{}x{}", NameOf(types_.weights.data_type), columns_, segments_,
                      length_);
 }
 
 int32_t Product::WeightZeroPoint(int64_t channel) const {
-  return weight_type_.zero_point(channel) - (weight_type_.data_type == DataType::kUint8 ? 128 : 0);
+  return types_.weights.zero_point(channel) -
+         (types_.weights.data_type == DataType::kUint8 ? 128 : 0);
 }
 
 void Product::PackWeights(const Weights& weights, std::byte* packed) const {
@@ -105,11 +117,11 @@ void Product::PackWeights(const Weights& weights, std::byte* packed) const {
     const int64_t pitch = std::min(panel_columns(), padded_columns_ - first) * 4;
     const int64_t bytes = segments_ * steps_ * pitch;
     // uint8 weights are about to lose 128, and the padding with them.
-    const int padding = weight_type_.data_type == DataType::kUint8 ? 128 : 0;
-    if (columns * 4 != pitch || length_ * weight_type_.element_size() % 4 != 0) {
+    const int padding = types_.weights.data_type == DataType::kUint8 ? 128 : 0;
+    if (columns * 4 != pitch || length_ * types_.weights.element_size() % 4 != 0) {
       std::memset(packed, padding, bytes);
     }
-    PackPanel({weights.data + first * weights.column_stride * weight_type_.element_size(),
+    PackPanel({weights.data + first * weights.column_stride * types_.weights.element_size(),
                weights.column_stride, weights.depth_stride},
               columns, packed, pitch);
     if (arithmetic_ != Arithmetic::kFloat) FinishBytePanel(columns, packed, pitch, sums + first);
@@ -119,7 +131,7 @@ void Product::PackWeights(const Weights& weights, std::byte* packed) const {
 
 void Product::PackPanel(const Weights& weights, int64_t columns, std::byte* panel,
                         int64_t pitch) const {
-  const int64_t size = weight_type_.element_size();
+  const int64_t size = types_.weights.element_size();
   const auto [data, column_stride, depth_stride] = weights;
   if (depth_stride == 1 && length_ * size % 4 == 0) {
     kernels_.transpose(4, {data, column_stride * size}, {panel, pitch},
@@ -143,7 +155,7 @@ void Product::PackPanel(const Weights& weights, int64_t columns, std::byte* pane
 void Product::FinishBytePanel(int64_t columns, std::byte* panel, int64_t pitch,
                               int32_t* sums) const {
   const int64_t steps = segments_ * steps_;
-  if (weight_type_.data_type == DataType::kUint8) {
+  if (types_.weights.data_type == DataType::kUint8) {
     kernels_.lookup(nullptr, {panel, 0}, {panel, 0}, {1, steps * pitch});
   }
   constexpr int64_t kWidestPanel = 256;
@@ -161,34 +173,29 @@ void Product::FinishBytePanel(int64_t columns, std::byte* panel, int64_t pitch,
 // With inputs a and weights w, the kernels give D = sum((a - offset) * w), and
 //   sum((a - za) * (w - zw)) = D + (offset - za) * sum(w) + depth * za * zw - zw * sum(a).
 // The last term varies by row. So does za in a dynamic-range product, where zw is zero.
-bool Product::PackColumns(const std::byte* packed, const std::byte* bias, int64_t first_channel,
-                          std::byte* columns) const {
+void Product::PackColumns(const std::byte* packed, const std::byte* bias, int64_t first_channel,
+                          Rounding rounding, std::byte* columns) const {
   std::memset(columns, 0, column_bytes());
   if (bias != nullptr) std::memcpy(columns, bias + first_channel * 4, columns_ * 4);
-  if (arithmetic_ == Arithmetic::kFloat) return false;
+  if (arithmetic_ == Arithmetic::kFloat) return;
 
   const auto* sums = reinterpret_cast<const int32_t*>(packed + panel_bytes());
   auto* biases = reinterpret_cast<int32_t*>(columns);
   auto* scales = reinterpret_cast<float*>(columns) + padded_columns_;
   int32_t* terms = biases + 2 * padded_columns_;
-  const int64_t depth = segments_ * length_;
-  bool may_overflow = false;
   for (int64_t i = 0; i < columns_; ++i) {
-    const float weight_scale = weight_type_.scale(first_channel + i);
     if (arithmetic_ == Arithmetic::kDynamicRange) {
-      scales[i] = weight_scale;
+      scales[i] = types_.weights.scale(first_channel + i);
       terms[i] = sums[i];
       continue;
     }
-    const int64_t input_zero = input_type_.zero_point();
+    const int64_t input_zero = types_.input.zero_point();
     const int32_t weight_zero = WeightZeroPoint(first_channel + i);
-    scales[i] = ProductMultiplier(input_type_.scale(), weight_scale, output_type_.scale());
+    scales[i] = types_.Multiplier(first_channel + i);
     terms[i] = -weight_zero;
-    may_overflow = may_overflow || MayOverflow(depth, biases[i], scales[i]);
     biases[i] = static_cast<int32_t>(biases[i] + (kernels_.input_offset - input_zero) * sums[i] +
-                                     depth * input_zero * weight_zero);
+                                     depth() * input_zero * weight_zero + BiasFor(rounding));
   }
-  return may_overflow;
 }
 
 void Product::Describe(const std::byte* packed, const std::byte* columns, Interval range,

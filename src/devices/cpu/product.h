@@ -13,8 +13,32 @@ std::optional<Arithmetic> ArithmeticOf(const Graph& graph, const Node& node);
 // The epilogue that applies a product's own clamp and quantisation.
 Epilogue EpilogueOf(const TensorType& output, Clamp clamp);
 
-// Whether a sum of `depth` products and this bias can overflow int32 once multiplied.
-bool MayOverflow(int64_t depth, int32_t bias, float multiplier);
+// Of a Conv or MatMul node.
+struct ProductTypes {
+  ProductTypes(const Context& context, const Node& node)
+      : input(context.type(node.inputs[0])),
+        weights(context.type(node.inputs[1])),
+        output(context.type(node.outputs[0])) {}
+
+  float Multiplier(int64_t channel) const {
+    return ProductMultiplier(input.scale(), weights.scale(channel), output.scale());
+  }
+
+  TensorType input;
+  TensorType weights;
+  TensorType output;
+};
+
+// The bytes of a node's constant bias, or null.
+const std::byte* BiasOf(const Context& context, const Node& node);
+
+// The quickest that suits every channel, for sums of `depth` products. `bias` covers all the
+// channels, or is null.
+Rounding ChooseRounding(const ProductTypes& types, const ByteOutput& output, int64_t depth,
+                        int64_t channels, const std::byte* bias);
+inline int32_t BiasFor(Rounding rounding) {
+  return rounding == Rounding::kRectified ? kRectifiedBias : 0;
+}
 
 // Adds the node that reads `layer`'s output to its epilogue, if it is one that an epilogue holds.
 bool AbsorbIntoEpilogue(const Context& context, const Node& node, bool allow_residual, Layer& layer,
@@ -39,6 +63,8 @@ class Product {
           int64_t length);
 
   Arithmetic arithmetic() const { return arithmetic_; }
+  const ProductTypes& types() const { return types_; }
+  int64_t depth() const { return segments_ * length_; }
   int64_t steps() const { return steps_; }
   int64_t panel_columns() const { return kernels_.panel_vectors * kernels_.vector_bytes / 4; }
   int64_t padded_columns() const { return padded_columns_; }
@@ -50,10 +76,10 @@ class Product {
   void PackWeights(const Weights& weights, std::byte* packed) const;
 
   // The arrays by column, for the output channels from `first_channel` on. `bias` covers all the
-  // channels, or is null. Returns whether a sum may overflow.
+  // channels, or is null.
   int64_t column_bytes() const { return 3 * padded_columns_ * 4; }
-  bool PackColumns(const std::byte* packed, const std::byte* bias, int64_t first_channel,
-                   std::byte* columns) const;
+  void PackColumns(const std::byte* packed, const std::byte* bias, int64_t first_channel,
+                   Rounding rounding, std::byte* columns) const;
 
   // Fills in all that concerns the weights, for a range of columns that begins on a panel.
   void Describe(const std::byte* packed, const std::byte* columns, Interval range,
@@ -71,9 +97,7 @@ class Product {
 
   const Kernels& kernels_;
   Arithmetic arithmetic_;
-  TensorType input_type_;
-  TensorType weight_type_;
-  TensorType output_type_;
+  ProductTypes types_;
   int64_t columns_;
   int64_t padded_columns_;
   int64_t segments_;

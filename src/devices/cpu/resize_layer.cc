@@ -20,6 +20,7 @@ class ResizeLayer final : public WindowLayer {
     for (int64_t y = 0; y < y_.output; ++y) {
       rows_.push_back(op.SampleAt(y, y_.input, y_.output));
       if (!is_bilinear_) rows_.back().second = rows_.back().first;
+      weights_.push_back(rows_.back().weight);
     }
     const auto offset = [&](int64_t x) { return static_cast<int32_t>(x * input.pixel_bytes); };
     for (int64_t x = 0; x < x_.output; ++x) {
@@ -27,7 +28,7 @@ class ResizeLayer final : public WindowLayer {
       nearest_.push_back(offset(sample.first));
       blends_.push_back({offset(sample.first), offset(sample.second), sample.weight});
     }
-    blended_floats_ = RoundUp(x_.output * channels, context.lanes()) + context.lanes();
+    blended_floats_ = RoundUp(x_.output * channels, context.lanes()) + 4 * context.lanes();
     if (is_bilinear_) {
       cycles = static_cast<double>(CeilDiv(pixels * channels, context.lanes())) * 3;
       // Each band blends its first two input rows afresh.
@@ -50,7 +51,7 @@ class ResizeLayer final : public WindowLayer {
     Blended upper{reinterpret_cast<float*>(job.scratch)};
     Blended lower{upper.values + (is_bilinear_ ? blended_floats_ : 0)};
     const bool is_dense = job.output.pitch == output.pixel_bytes;
-    for (int64_t row = 0; row < rows.count; ++row) {
+    for (int64_t row = 0, count = 1; row < rows.count; row += count) {
       const Resize::Sample& sample = rows_[rows.first + row];
       const Target to = job.output.To(job.pixels.begin + row * x_.output);
       if (!is_bilinear_) {
@@ -62,8 +63,18 @@ class ResizeLayer final : public WindowLayer {
       Blend(job, rows.image, sample.first, upper);
       const bool has_lower = sample.second != sample.first;
       if (has_lower) Blend(job, rows.image, sample.second, lower);
-      kernels_.blend_rows(upper.values, has_lower ? lower.values : upper.values, sample.weight,
-                          zero_point_, to,
+      const auto blends_the_same = [&](const Resize::Sample& other) {
+        return other.first == sample.first && other.second == sample.second;
+      };
+      // More rows at once would compete for the cache's sets.
+      constexpr int64_t kMostRows = 8;
+      count = 1;
+      while (count < std::min(kMostRows, rows.count - row) &&
+             blends_the_same(rows_[rows.first + row + count]))
+        ++count;
+      kernels_.blend_rows({upper.values, has_lower ? lower.values : upper.values,
+                           &weights_[rows.first + row], count, x_.output * to.pitch, zero_point_},
+                          to,
                           is_dense ? Extent{1, x_.output * channels} : Extent{x_.output, channels});
     }
   }
@@ -84,6 +95,7 @@ class ResizeLayer final : public WindowLayer {
   bool is_bilinear_;
   int32_t zero_point_;
   std::vector<Resize::Sample> rows_;
+  std::vector<float> weights_;  // Those of rows_.
   std::vector<int32_t> nearest_;
   std::vector<ColumnBlend> blends_;
   int64_t blended_floats_;

@@ -34,12 +34,9 @@ Roof MeasureRoof(const Kernels& kernels, int64_t l2_bytes) {
   // Every row is the same one, and is long enough to dwarf its epilogue.
   constexpr int64_t kRows = 480;
   constexpr int64_t kSteps = 96;
-  constexpr int32_t kOneSegment = 0;
   const int64_t columns = kernels.panel_vectors * kernels.vector_bytes / 4;
   GemmArgs args{.extent = {kRows, columns},
                 .input = {zeros, 0},
-                .segment_offsets = &kOneSegment,
-                .segments = 1,
                 .steps = kSteps,
                 .weights = zeros,
                 .bias = zeros,

@@ -32,12 +32,9 @@ ShortMatrix::ShortMatrix(const Context& context, const Tensor& tensor, const Wei
 
 void ShortMatrix::Multiply(Source input, int64_t rows, int64_t column, Interval steps,
                            Target sums) const {
-  static constexpr int32_t kOneSegment = 0;
   kernels_.gemm({.arithmetic = Arithmetic::kShort,
                  .extent = {rows, WidthAt(column)},
                  .input = {input.data + steps.begin * 4, input.pitch},
-                 .segment_offsets = &kOneSegment,
-                 .segments = 1,
                  .steps = steps.size(),
                  .weights = packed_.data() + (column * steps_ + steps.begin * WidthAt(column)) * 4,
                  .output = sums});

@@ -51,14 +51,15 @@ bool WinogradIsExact(const Tensor& filter, const TensorType& input) {
 }
 
 // The transform mixes taps and leaves the rest alone, so it can work on packed panels.
-Buffer TransformWinogradFilter(const Context& context, const Tensor& filter, int tile_size) {
+Storage TransformWinogradFilter(const Context& context, const Tensor& filter, int tile_size,
+                                int64_t table_bytes) {
   const Kernels& kernels = context.kernels;
   const bool quantized = !filter.type.is_float32();
   const int64_t channels = (*filter.shape)[0];
   const int64_t steps = WinogradSteps(filter);
   const int64_t panel_columns = kernels.panel_vectors * context.lanes();
   const int64_t column_bytes = kTaps * steps * 4;
-  const int64_t position_bytes = steps * RoundUp(channels, context.lanes()) * 4;
+  const int64_t position_bytes = table_bytes + steps * RoundUp(channels, context.lanes()) * 4;
 
   Storage transformed(WinogradPositions(tile_size) * position_bytes);
   const Storage panel(panel_columns * column_bytes);
@@ -75,9 +76,9 @@ Buffer TransformWinogradFilter(const Context& context, const Tensor& filter, int
     kernels.transpose(4, {source, column_bytes}, {panel.data(), pitch}, {columns, kTaps * steps});
     kernels.winograd_filter({.quantized = quantized, .tile_size = tile_size},
                             {panel.data(), steps * pitch}, steps * pitch,
-                            {transformed.data() + first * steps * 4, position_bytes});
+                            {transformed.data() + table_bytes + first * steps * 4, position_bytes});
   }
-  return Buffer(std::move(transformed));
+  return transformed;
 }
 
 }  // namespace nnferry::cpu

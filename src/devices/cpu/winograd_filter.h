@@ -12,7 +12,9 @@ int64_t WinogradSteps(const Tensor& filter);
 // Whether no input could take a quantised convolution's sums to kWinogradSumLimit.
 bool WinogradIsExact(const Tensor& filter, const TensorType& input);
 
-// A 3 by 3 filter, transformed, as the panels of one matrix product after another.
-Buffer TransformWinogradFilter(const Context& context, const Tensor& filter, int tile_size);
+// A 3 by 3 filter, transformed, as the panels of one matrix product after another, each after
+// `table_bytes` of room.
+Storage TransformWinogradFilter(const Context& context, const Tensor& filter, int tile_size,
+                                int64_t table_bytes);
 
 }  // namespace nnferry::cpu

@@ -2,12 +2,36 @@
 #include <cstring>
 
 #include "base/integer_math.h"
+#include "devices/cpu/fast_product.h"
 #include "devices/cpu/product.h"
 #include "devices/cpu/window_layer.h"
 #include "devices/cpu/winograd_filter.h"
 
 namespace nnferry::cpu {
 namespace {
+
+// Here and below, a tile size of 0 is the direct convolution.
+int64_t TilesOf(const ConvGeometry& geometry, int tile_size) {
+  const int64_t side = std::max(tile_size, 1);
+  return CeilDiv(geometry.y.output, side) * CeilDiv(geometry.x.output, side);
+}
+
+FastProduct::Size SizeOfProducts(const ConvGeometry& geometry, bool quantized, int tile_size) {
+  const int64_t side = tile_size == 0 ? 3 : 1;
+  return {TilesOf(geometry, tile_size), side,
+          CeilDiv(side * geometry.input_channels, quantized ? 2 : 1), geometry.output_channels};
+}
+
+// The share of its plain time that a FastProduct leaves. Transformed floats have none, as their
+// weights are too large for the caches.
+double RelativeCost(const Context& context, const ConvGeometry& geometry, bool quantized,
+                    int tile_size) {
+  if (quantized == (tile_size == 0)) return 1;
+  const FastProduct::Size size = SizeOfProducts(geometry, quantized, tile_size);
+  return FastProduct::RelativeCost(
+      context, quantized ? Arithmetic::kPairedShort : FastProduct::ChooseForFloats(context, size),
+      size);
+}
 
 // A 3 by 3 convolution as one small matrix product for each position of a transformed tile.
 class WinogradLayer final : public WindowLayer {
@@ -26,9 +50,19 @@ class WinogradLayer final : public WindowLayer {
         sums_bytes_(RoundUp(channels * 4, kernels_.vector_bytes)),
         epilogue_(EpilogueOf(context.type(output.id), node.As<Conv>()->clamp)) {
     const Tensor& filter = context.graph[node.inputs[1]];
+    // A transformed byte is at most 68 * 255, and a weight 49 * 255, so their sum fits int16.
+    if (RelativeCost(context, geometry, args_.quantized, tile_size) < 1) {
+      paired_.emplace(context, Arithmetic::kPairedShort, SizeOfProducts(geometry, true, tile_size));
+      operation.kernel.insert(0, "paired ");
+    }
+    table_bytes_ = paired_ ? paired_->table_bytes() : 0;
     packed_ = context.weights.Get(
-        filter.data, fmt::format("winograd {} of {}", tile_size, WeightsName(filter)),
-        [&] { return TransformWinogradFilter(context, filter, tile_size); });
+        filter.data, fmt::format("{} of {}", operation.kernel, WeightsName(filter)), [&] {
+          Storage packed = TransformWinogradFilter(context, filter, tile_size, table_bytes_);
+          for (int64_t i = 0; paired_ && i < positions(); ++i)
+            paired_->Rewrite(packed.data() + i * PositionBytes());
+          return Buffer(std::move(packed));
+        });
     PackColumns(context, node);
     weight_bytes = static_cast<int64_t>(packed_.size());
     cycles = estimate;
@@ -55,15 +89,16 @@ class WinogradLayer final : public WindowLayer {
     const auto spread = [](int64_t bytes) { return RoundUp(bytes, 2 * kCacheLine) + kCacheLine; };
     operands_pitch_ = spread(Tiles(rows) * operand_bytes_);
     sums_pitch_ = spread(Tiles(rows) * sums_bytes_);
+    operands_offset_ = paired_ ? paired_->ScratchBytes(Tiles(rows)) : 0;
     // The sums take the place of the staged input.
-    return positions() * operands_pitch_ +
+    return operands_offset_ + positions() * operands_pitch_ +
            std::max(positions() * sums_pitch_, staged.rows * staged.columns * staged_pixel_bytes_);
   }
 
   void Run(const Job& job) const override {
     const BandRows rows = RowsOf(job.pixels);
-    const Target operands{job.scratch, operands_pitch_};
-    const Target sums{job.scratch + positions() * operands_pitch_, sums_pitch_};
+    const Target operands{job.scratch + operands_offset_, operands_pitch_};
+    const Target sums{operands.data + positions() * operands_pitch_, sums_pitch_};
     const Extent staged = StagedPixels(rows.count);
     Stage(job, rows, {sums.data, staged, staged_pixel_bytes_, args_.zero_point},
           [&](Source from, Target to, int64_t count) {
@@ -74,7 +109,7 @@ class WinogradLayer final : public WindowLayer {
     args.transformed = operands;
     kernels_.winograd_input(args, {sums.data, staged.columns * staged_pixel_bytes_});
 
-    Multiply(operands, sums, Tiles(rows.count), job.channels);
+    Multiply(operands, sums, Tiles(rows.count), job.channels, job.scratch);
 
     const int64_t first = job.channels.begin;
     const int64_t offset = args_.quantized ? first : first * 4;
@@ -88,6 +123,7 @@ class WinogradLayer final : public WindowLayer {
 
  private:
   int64_t positions() const { return WinogradPositions(args_.tile_size); }
+  int64_t PositionBytes() const { return table_bytes_ + sums_bytes_ * steps_; }
   int64_t Tiles(int64_t rows) const {
     return CeilDiv(rows, args_.tile_size) * CeilDiv(x_.output, args_.tile_size);
   }
@@ -98,33 +134,39 @@ class WinogradLayer final : public WindowLayer {
   void PackColumns(const Context& context, const Node& node) {
     std::memset(bias_.data(), 0, bias_.size());
     std::memset(multipliers_.data(), 0, multipliers_.size());
-    if (node.inputs[2] != kNoTensor)
-      std::ranges::copy(context.graph[node.inputs[2]].data.bytes(), bias_.data());
-    for (int64_t i = 0; args_.quantized && i < channels; ++i) {
-      const float multiplier =
-          ProductMultiplier(context.type(input.id).scale(), context.type(node.inputs[1]).scale(i),
-                            context.type(output.id).scale());
-      multipliers_.as<float>()[i] = multiplier;
-      epilogue_.may_overflow |= MayOverflow(9 * args_.channels, bias_.as<int32_t>()[i], multiplier);
-    }
+    const std::byte* bias = BiasOf(context, node);
+    if (bias != nullptr) std::memcpy(bias_.data(), bias, channels * 4);
+    const ProductTypes types(context, node);
+    // Sums this long never suit kRectified.
+    epilogue_.rounding =
+        std::max(Rounding::kPlain,
+                 ChooseRounding(types, epilogue_.output, 9 * args_.channels, channels, bias));
+    for (int64_t i = 0; args_.quantized && i < channels; ++i)
+      multipliers_.as<float>()[i] = types.Multiplier(i);
   }
 
-  void Multiply(Target operands, Target sums, int64_t tiles, Interval columns) const {
-    static constexpr int32_t kOneSegment = 0;
+  void Multiply(Target operands, Target sums, int64_t tiles, Interval columns,
+                std::byte* scratch) const {
     const int64_t padded_columns = RoundUp(columns.size(), kernels_.vector_bytes / 4);
     GemmArgs args{.arithmetic = args_.quantized ? Arithmetic::kShort : Arithmetic::kFloat,
                   .extent = {tiles, padded_columns},
-                  .segment_offsets = &kOneSegment,
-                  .segments = 1,
                   .steps = steps_,
                   .epilogue = {.clamp = BoundsOf({})}};
     for (int64_t position = 0; position < positions(); ++position) {
-      args.weights = packed_.data() + (position * sums_bytes_ + columns.begin * 4) * steps_;
-      args.next_weights =
-          position + 1 < positions() ? args.weights + sums_bytes_ * steps_ : nullptr;
+      const std::byte* packed = packed_.data() + position * PositionBytes();
+      args.weights = packed + table_bytes_ + columns.begin * 4 * steps_;
+      args.next_weights = position + 1 < positions() ? args.weights + PositionBytes() : nullptr;
       args.input = {operands.data + position * operands.pitch, operand_bytes_};
       args.output = {sums.data + position * sums.pitch, padded_columns * 4};
-      kernels_.gemm(args);
+      if (paired_) {
+        // The kernel fetches the next weights, but not their table.
+        for (int64_t at = 0; args.next_weights != nullptr && at < table_bytes_; at += kCacheLine) {
+          __builtin_prefetch(packed + PositionBytes() + at);
+        }
+        paired_->Multiply(args, packed, columns.begin, scratch);
+      } else {
+        kernels_.gemm(args);
+      }
     }
   }
 
@@ -137,19 +179,20 @@ class WinogradLayer final : public WindowLayer {
   Storage bias_{static_cast<size_t>(sums_bytes_)};
   Storage multipliers_{static_cast<size_t>(sums_bytes_)};
   Epilogue epilogue_;
+  std::optional<FastProduct> paired_;
+  int64_t table_bytes_ = 0;
   Buffer packed_;
+  int64_t operands_offset_ = 0;
   int64_t operands_pitch_ = 0;
   int64_t sums_pitch_ = 0;
 };
 
-// The cycles for one image; a tile size of 0 is the direct convolution.
+// The cycles for one image.
 double Cycles(const Context& context, const ConvGeometry& geometry, bool quantized, int tile_size) {
   const Kernels& kernels = context.kernels;
   const bool is_direct = tile_size == 0;
-  const int64_t side = std::max(tile_size, 1);
-  const auto tiles =
-      static_cast<double>(CeilDiv(geometry.y.output, side) * CeilDiv(geometry.x.output, side));
-  const auto positions = static_cast<double>(WinogradPositions(side));
+  const auto tiles = static_cast<double>(TilesOf(geometry, tile_size));
+  const auto positions = static_cast<double>(WinogradPositions(std::max(tile_size, 1)));
   const int64_t operand_bytes = !quantized ? 4 : is_direct ? 1 : 2;
   const double rate = !quantized  ? kernels.float_rate
                       : is_direct ? kernels.byte_rate
@@ -164,7 +207,8 @@ double Cycles(const Context& context, const ConvGeometry& geometry, bool quantiz
       is_direct ? 0 : tiles * positions * vectors * kCyclesPerTransformedVector;
   // Weights come from memory in every run, mostly while the arithmetic goes on.
   constexpr double kBytesPerCycle = 9;
-  const double arithmetic = tiles * weights / rate;
+  const double arithmetic =
+      tiles * weights / rate * RelativeCost(context, geometry, quantized, tile_size);
   const double fetching = weights * static_cast<double>(operand_bytes) / kBytesPerCycle;
   return transforms + std::max(arithmetic, fetching) + std::min(arithmetic, fetching) / 4;
 }

@@ -15,8 +15,10 @@ using cpu::Kernels;
 // Arm's dot product of bytes is too fast for it to pay.
 #if defined(__x86_64__)
 constexpr std::string_view kWinogradOnBytes = "winograd_input";
+constexpr std::string_view kPairingOnBytes = "prepare_rows";
 #else
 constexpr std::string_view kWinogradOnBytes = "gemm";
+constexpr std::string_view kPairingOnBytes = "gemm";
 #endif
 
 // Any node could pass through its plain evaluation, so these must run in some case of each test.
@@ -43,6 +45,10 @@ const std::map<std::string, std::vector<std::string_view>> kKernelsOfTests = {
     {"Conv.Winograd", {"winograd_input"}},
     {"Conv.IntegerWinograd", {kWinogradOnBytes}},
     {"Conv.IntegerWinogradIsNotUsedPastItsRange", {kWinogradOnBytes}},
+    {"Conv.FewInputChannels", {"gemm", "row_sums"}},
+    {"Conv.RectifiedAtTheLimitsOfItsBias", {"gemm", "depthwise"}},
+    {"FastProduct.AnyWindowAndEpilogue", {"prepare_rows"}},
+    {"FastProduct.IntegerWinogradAtItsExtremes", {kPairingOnBytes}},
     {"Depthwise.CommonFilters", {"depthwise"}},
     {"Depthwise.AnyFilterAndMultiplier", {"depthwise"}},
     {"Conv.ExtremeValuesAreExact", {"gemm", "depthwise"}},
@@ -76,7 +82,7 @@ class Spy {
         WATCH(reduce_rows);
     WATCH(locate_in_columns), WATCH(locate_in_rows), WATCH(blend_rows), WATCH(copy),
         WATCH(transpose);
-    WATCH(wide_depthwise), WATCH(requantize_wide), WATCH(nibble_gemm);
+    WATCH(wide_depthwise), WATCH(requantize_wide), WATCH(nibble_gemm), WATCH(prepare_rows);
 #undef WATCH
   }
 
@@ -105,7 +111,8 @@ class Spy {
   std::map<std::string_view, std::atomic<int>*> calls_;
 };
 
-void ExpectSolves(const cpu::Machine& machine, bool guard_ends, const Problem& problem) {
+void ExpectSolves(cpu::Machine machine, bool guard_ends, const Problem& problem) {
+  machine.has_spare_adders = problem.seed % 2 == 0;
   WeightCache weights;
   const std::unique_ptr<Program> program = cpu::Compile(machine, problem.graph, weights);
   EXPECT_TRUE(Solves(*program->NewRunner().value(), problem, guard_ends))

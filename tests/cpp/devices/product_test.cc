@@ -42,6 +42,44 @@ TEST(Conv, AnyWindowAndGroups) {
   ExpectMatchesReference(200, [](Case& c) { return AnyConv(c, c.AnyDataType(), false); });
 }
 
+// As at the start of a vision model, where most outputs are rectified.
+TEST(Conv, FewInputChannels) {
+  ExpectMatchesReference(160, [](Case& c) -> Ids {
+    const int64_t taps = c.OneOf({1, 1, 3});
+    const int64_t depth = taps == 3    ? c.Between(1, 4)
+                          : c.Chance() ? c.Between(1, 33)
+                                       : c.OneOf({8, 16, 24, 32, 48, 64, 96});
+    const DataType type =
+        c.OneOf({DataType::kFloat32, DataType::kInt8, DataType::kUint8, DataType::kUint8});
+    const TensorId image =
+        c.Input(c.Activation(type), {1, c.Between(5, 12), c.Between(7, 12), depth});
+    auto [weights, bias, output] = c.Weights(image, {c.Channels(), taps, taps, depth});
+    if (output.is_quantized() && c.Chance()) output = Uint8(output.scale(), 0);
+    if (type == DataType::kInt8 && output.data_type != type) output = Int8(output.scale(), -128);
+    const auto axis = [&] { return taps == 1 ? WindowAxis{} : c.AnyAxis(taps, 2, 1); };
+    return {c.Add(Conv({axis(), axis()}), {image, weights, bias}, output)};
+  });
+}
+
+// Rectified sums are read as floats up to 2^23, and down to -2^30.
+TEST(Conv, RectifiedAtTheLimitsOfItsBias) {
+  ExpectMatchesReference(80, [](Case& c) -> Ids {
+    if (c.Chance(0.3)) c.input_fill = 255;
+    const bool depthwise = c.Chance();
+    const int64_t channels = c.Channels();
+    const Shape filter = depthwise ? Shape{channels, 3, 3, 1} : Shape{c.Channels(), 1, 1, channels};
+    const double reach = static_cast<double>(filter.Product(1, 4)) * 255 * 255;
+    const double top = c.OneOf({0x1p23 - reach, 0x1p23, 0x1p24});
+    const double bottom = c.OneOf({reach - 0x1p30, -0x1.7p30});
+    std::vector<double> biases(filter[0]);
+    for (double& bias : biases) bias = c.OneOf({top, top, 0.0, -3e4, bottom});
+    const TensorId image = c.Input(Uint8(1, 0), {1, 6, 7, channels});
+    const Ids inputs = {image, c.Random(Uint8(1, c.OneOf({0, 1, 128})), filter),
+                        c.Constant(kInt32, {filter[0]}, biases)};
+    return {c.Add(Conv({}), inputs, Uint8(c.OneOf({1e5F, 65536.0F, 256.0F}), 0))};
+  });
+}
+
 TEST(Conv, AlongOneAxis) {
   ExpectMatchesReference(100, [](Case& c) -> Ids {
     const int axis = c.OneOf({1, 2});

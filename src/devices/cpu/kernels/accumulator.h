@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devices/cpu/kernels/gemm_rows.h"
 #include "devices/cpu/kernels/instructions.h"
 
 namespace nnferry::cpu::NNFERRY_ISA {
@@ -17,14 +18,6 @@ template <typename V>
 HWY_API V LoadPacked(const std::byte* packed, int vector) {
   return hn::Load(hn::DFromV<V>(),
                   reinterpret_cast<const hn::TFromV<V>*>(packed) + vector * kLanes);
-}
-
-// One step of a row, in every lane.
-template <typename V>
-HWY_API V BroadcastStep(const std::byte* from) {
-  hn::TFromV<V> word;
-  std::memcpy(&word, from, sizeof(word));
-  return hn::Set(hn::DFromV<V>(), word);
 }
 
 // Holds a step's weights, and multiplies them by one row's input after another.
@@ -51,14 +44,7 @@ class BroadcastAccumulator {
     for (int r = 0; r < kRows; ++r) {
       const Sums input = BroadcastStep<Sums>(rows[r] + at);
       NNFERRY_UNROLL
-      for (int v = 0; v < kVectors; ++v) {
-        Sums& sum = sums_[r * kVectors + v];
-        if constexpr (kIsFloat) {
-          sum = MultiplyAdd(input, weights[v], sum);
-        } else {
-          sum = Dot(sum, DotInputs(hn::BitCast(kU8, input)), weights[v]);
-        }
-      }
+      for (int v = 0; v < kVectors; ++v) Add(sums_[r * kVectors + v], input, weights[v]);
     }
   }
 
@@ -67,22 +53,64 @@ class BroadcastAccumulator {
  protected:
   static constexpr bool kIsFloat = std::is_same_v<Sums, Floats>;
 
+  template <typename Weights>
+  static HWY_INLINE void Add(Sums& sum, Sums input, const Weights& weights) {
+    if constexpr (kIsFloat) {
+      sum = MultiplyAdd(input, weights, sum);
+    } else {
+      sum = Dot(sum, DotInputs(hn::BitCast(kU8, input)), weights);
+    }
+  }
+
   Sums (&sums_)[kRows * kVectors];
 };
 
-// For Arithmetic::kShort.
-template <int kRows, int kVectors>
-class ShortAccumulator : public BroadcastAccumulator<Ints, kRows, kVectors> {
+// For steps that are a float or two int16.
+template <typename Sums, int kRows, int kVectors>
+class WordAccumulator : public BroadcastAccumulator<Sums, kRows, kVectors> {
  public:
-  using BroadcastAccumulator<Ints, kRows, kVectors>::BroadcastAccumulator;
+  using BroadcastAccumulator<Sums, kRows, kVectors>::BroadcastAccumulator;
 
   HWY_INLINE void AddStep(const std::byte* const (&rows)[kRows], int64_t at,
                           const std::byte* packed) {
     NNFERRY_UNROLL
     for (int i = 0; i < kRows * kVectors; ++i) {
-      this->sums_[i] = DotPairs(this->sums_[i], BroadcastStep<Ints>(rows[i / kVectors] + at),
-                                LoadPacked<Ints>(packed, i % kVectors));
+      this->sums_[i] = AddProducts(this->sums_[i], BroadcastStep<Sums>(rows[i / kVectors] + at),
+                                   LoadPacked<Sums>(packed, i % kVectors));
     }
+  }
+};
+
+// For the paired kinds of arithmetic. A block keeps two adders and two multipliers equally busy.
+template <typename Sums, int kRows, int kVectors>
+class PairingAccumulator : public WordAccumulator<Sums, kRows, kVectors> {
+ public:
+  static constexpr int kBlockSteps = kPairingBlock;
+
+  using WordAccumulator<Sums, kRows, kVectors>::WordAccumulator;
+
+  HWY_INLINE void AddBlock(const std::byte* const (&rows)[kRows], int64_t at,
+                           const std::byte* packed) {
+    Sums weights[2 * kVectors];
+    NNFERRY_UNROLL
+    for (int i = 0; i < 2 * kVectors; ++i) weights[i] = LoadPacked<Sums>(packed, i);
+    NNFERRY_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      const Sums first = BroadcastStep<Sums>(rows[r] + at);
+      const Sums second = BroadcastStep<Sums>(rows[r] + at + 4);
+      NNFERRY_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        Sums& sum = this->sums_[r * kVectors + v];
+        sum = AddProducts(sum, Plus(first, weights[kVectors + v]), Plus(second, weights[v]));
+      }
+    }
+    this->AddStep(rows, at + 8, packed + 2 * kVectors * kVectorBytes);
+  }
+
+ private:
+  static HWY_INLINE Floats Plus(Floats a, Floats b) { return a + b; }
+  static HWY_INLINE Ints Plus(Ints a, Ints b) {
+    return hn::BitCast(kI32, hn::BitCast(kI16, a) + hn::BitCast(kI16, b));
   }
 };
 

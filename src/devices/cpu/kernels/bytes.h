@@ -48,6 +48,16 @@ class BytePacker {
       }
       hn::StoreU(InOrder(Pack(four)), kU8, row + index);
     }
+    if (NNFERRY_AVX512 && length - index > kLanes) {
+      Ints four[4];
+      NNFERRY_UNROLL
+      for (int v = 0; v < 4; ++v) {
+        const int64_t left = length - index - v * kLanes;
+        four[v] = left > 0 ? RoundSaturated(steps(index + v * kLanes, Least(kLanes, left)))
+                           : hn::Zero(kI32);
+      }
+      return StoreFirst(InOrder(Pack(four)), kU8, row + index, length - index);
+    }
     for (; index < length; index += kLanes) {
       const int64_t count = Least(kLanes, length - index);
       Store(steps(index, count), row + index, count);

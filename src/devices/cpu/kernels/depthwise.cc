@@ -150,7 +150,7 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
     sums[i / kWidth][i % kWidth] = Arithmetic::Bias(pattern);
   }
   int64_t at = (args.first_row + first) * input_length;
-  for (int64_t row = 0; row < rows + kLive - 1; ++row) {
+  const auto step = [&](bool completes_row, const auto& is_wanted) __attribute__((always_inline)) {
     NNFERRY_UNROLL
     for (int phase = 0; phase < kStride; ++phase, at += row_step) {
       hn::Vec<Tag> taps[kWidth][kSize];
@@ -164,12 +164,9 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
         NNFERRY_UNROLL
         for (int i = 0; i < kWidth * kSize; ++i) taps[i / kSize][i % kSize] = padding;
       }
-      const auto is_wanted = [&](int age) {
-        return static_cast<uint64_t>(row - age) < static_cast<uint64_t>(rows);
-      };
       AddInputRow<Arithmetic, kStride>(taps, phase, is_wanted, weights_at, sums);
     }
-    if (HWY_LIKELY(row >= kLive - 1)) {
+    if (HWY_LIKELY(completes_row)) {
       NNFERRY_UNROLL
       for (int s = 0; s < kWidth; ++s) {
         StoreFirst(finish(sums[kLive - 1][s]), Tag(), output + strips[s].output_offset,
@@ -181,6 +178,29 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
     for (int i = kLive * kWidth - 1; i >= 0; --i) {
       sums[i / kWidth][i % kWidth] =
           i < kWidth ? Arithmetic::Bias(pattern) : sums[i / kWidth - 1][i % kWidth];
+    }
+  };
+
+  if constexpr (kSize > 3 || !Arithmetic::kIsBrisk) {
+    for (int64_t row = 0; row < rows + kLive - 1; ++row) {
+      step(row >= kLive - 1,
+           [&](int age) { return static_cast<uint64_t>(row - age) < static_cast<uint64_t>(rows); });
+    }
+  } else {
+    // This has too little arithmetic to hide those tests, so its ends are spelled out.
+    NNFERRY_UNROLL
+    for (int row = 0; row < kLive - 1; ++row) step(false, [&](int age) { return age <= row; });
+    // After kLive steps, the sums are back in the registers where they began.
+    const auto always = [](int /*age*/) { return true; };
+    int64_t left = rows - (kLive - 1);
+    for (; left >= kLive; left -= kLive) {
+      NNFERRY_UNROLL
+      for (int i = 0; i < kLive; ++i) step(true, always);
+    }
+    for (; left > 0; --left) step(true, always);
+    NNFERRY_UNROLL
+    for (int past = 0; past < kLive - 1; ++past) {
+      if (rows + past >= kLive - 1) step(true, [&](int age) { return age > past; });
     }
   }
 }
@@ -271,8 +291,7 @@ void Run(const DepthwiseArgs& args, const Strips& strips) {
   const bool steps_two = is_square && args.stride_y == 2 && args.dilation_y == 1;
   if (args.taps_y == 3 && steps_one) return SquareFilter<Arithmetic, 3, 1>(args, strips);
   if (args.taps_y == 3 && steps_two) return SquareFilter<Arithmetic, 3, 2>(args, strips);
-  // Two parts are found in old models, whose filters are 3 by 3.
-  if constexpr (!std::is_same_v<Arithmetic, ByteArithmetic<2>>) {
+  if constexpr (Arithmetic::kHasLargeFilters) {
     if (args.taps_y == 5 && steps_one) return SquareFilter<Arithmetic, 5, 1>(args, strips);
     if (args.taps_y == 5 && steps_two) return SquareFilter<Arithmetic, 5, 2>(args, strips);
   }
@@ -298,10 +317,12 @@ void Depthwise(const DepthwiseArgs& args) {
     }
     if (!args.quantized) {
       Run<FloatArithmetic>(args, strips);
-    } else if (args.pattern_parts[pattern] == 1) {
-      Run<ByteArithmetic<1>>(args, strips);
+    } else if (args.epilogue.rounding == Rounding::kRectified) {
+      (args.pattern_parts[pattern] == 1 ? Run<ByteArithmetic<1, true>>
+                                        : Run<ByteArithmetic<2, true>>)(args, strips);
     } else {
-      Run<ByteArithmetic<2>>(args, strips);
+      (args.pattern_parts[pattern] == 1 ? Run<ByteArithmetic<1, false>>
+                                        : Run<ByteArithmetic<2, false>>)(args, strips);
     }
   }
 }

@@ -13,6 +13,8 @@ struct FloatArithmetic {
   static constexpr int kGroupTaps = 1;
   // One strip has too few sums to hide the latency of the multiplier.
   static constexpr int kStripsAtOnce = kRegisters / 16;
+  static constexpr bool kHasLargeFilters = true;
+  static constexpr bool kIsBrisk = false;
 
   static HWY_INLINE Floats Padding(const DepthwiseArgs& /*args*/) { return hn::Zero(kF32); }
   static HWY_INLINE Sums Bias(const std::byte* pattern) {
@@ -46,7 +48,7 @@ struct FloatArithmetic {
 
 // Interleaving four neighbouring taps gives each channel a 32-bit lane for the dot product, and
 // the saturating packs at the end undo the order that it leaves the channels in.
-template <int kParts>
+template <int kParts, bool kIsRectified>
 struct ByteArithmetic {
   using Tag = hn::ScalableTag<uint8_t>;
   struct Sums {
@@ -60,6 +62,10 @@ struct ByteArithmetic {
   };
   static constexpr int kGroupTaps = 4;
   static constexpr int kStripsAtOnce = 1;
+  // Two parts are found in old models, whose filters are 3 by 3.
+  static constexpr bool kHasLargeFilters = kParts == 1;
+  // Whether a 3 by 3 filter fits the registers, and waits for neither memory nor the multipliers.
+  static constexpr bool kIsBrisk = kParts == 1 && kHasDot && kRegisters == 32;
 
   static HWY_INLINE Bytes Padding(const DepthwiseArgs& args) {
     return hn::Set(kU8, static_cast<uint8_t>(args.padding));
@@ -99,17 +105,25 @@ struct ByteArithmetic {
   class Finisher {
    public:
     HWY_INLINE Finisher(const Epilogue& epilogue, const std::byte* pattern)
-        : epilogue_(epilogue), packer_(epilogue.output), pattern_(pattern) {}
+        : saturates_(epilogue.rounding == Rounding::kSaturated),
+          packer_(epilogue.output),
+          multipliers_{Multipliers(pattern, 0), Multipliers(pattern, 1), Multipliers(pattern, 2),
+                       Multipliers(pattern, 3)} {}
     HWY_INLINE Bytes operator()(Sums sums) const {
-      Requantize(epilogue_, sums.four,
-                 [&](int i) { return hn::BitCast(kF32, Vector(pattern_, 4 + i)); });
-      return packer_.Pack(sums.four);
+      const Rounding rounding = kIsRectified ? Rounding::kRectified
+                                : saturates_ ? Rounding::kSaturated
+                                             : Rounding::kPlain;
+      return RequantizeFour(rounding, packer_, sums.four, [&](int i) { return multipliers_[i]; });
     }
 
    private:
-    const Epilogue& epilogue_;
+    static HWY_INLINE Floats Multipliers(const std::byte* pattern, int index) {
+      return hn::BitCast(kF32, Vector(pattern, 4 + index));
+    }
+
+    bool saturates_;
     BytePacker packer_;
-    const std::byte* pattern_;
+    Floats multipliers_[4];
   };
 };
 

@@ -8,6 +8,10 @@ namespace nnferry::cpu::NNFERRY_ISA {
 
 void Gemm(const GemmArgs& args);
 void RowSums(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
+bool PrepareWeights(Arithmetic arithmetic, std::byte* weights, Extent extent,
+                    const WeightTable& table);
+bool PrepareRows(const GemmArgs& given, const float* step_scales, const int32_t* firsts,
+                 const PreparedRows& target);
 void Depthwise(const DepthwiseArgs& args);
 void NibbleGemm(const NibbleArgs& args);
 void WideDepthwise(Source input, Source weights, Extent extent, int32_t* sums);
@@ -39,8 +43,7 @@ void LocateInRows(const ReduceArgs& args, Source input, Extent extent, int32_t* 
 
 void BlendColumns(const std::byte* row, const ColumnBlend* columns, Extent extent,
                   int32_t zero_point, float* blended);
-void BlendRows(const float* first, const float* second, float weight, int32_t zero_point,
-               Target output, Extent extent);
+void BlendRows(const RowBlends& blends, Target output, Extent extent);
 
 void Copy(Source input, const int32_t* row_offsets, Target output, Extent extent);
 void Transpose(int64_t element_bytes, Source input, Target output, Extent extent);

@@ -23,11 +23,23 @@ HWY_API Floats AddResidual(const Epilogue& epilogue, Floats value, Floats residu
                Splat(epilogue.residual_clamp.max));
 }
 
-// Rounds each sum times multiplier(index).
-template <int kCount, typename Multiplier>
-HWY_API void Requantize(const Epilogue& epilogue, Ints (&sums)[kCount],
-                        const Multiplier& multiplier) {
-  if (HWY_UNLIKELY(epilogue.may_overflow)) {
+// Rounds each sum times multiplier(index), and then calls finish(pack), where pack(four of the
+// sums) gives bytes in the order of PackBytes.
+template <int kCount, typename Multiplier, typename Finish>
+HWY_API void Requantize(Rounding rounding, const BytePacker& packer, Ints (&sums)[kCount],
+                        const Multiplier& multiplier, const Finish& finish) {
+  if (rounding == Rounding::kRectified) {
+    // Taking off 2^23 is exact either way, so the product is rounded once, as the rule has it.
+    NNFERRY_UNROLL
+    for (int i = 0; i < kCount; ++i) {
+      const Floats biased = hn::BitCast(kF32, sums[i]);
+      sums[i] = RoundToInts(HWY_NATIVE_FMA
+                                ? hn::MulAdd(biased, multiplier(i), multiplier(i) * Splat(-0x1p23F))
+                                : (biased - Splat(0x1p23F)) * multiplier(i));
+    }
+    return finish([](const Ints(&four)[4]) { return PackBytes(four); });
+  }
+  if (HWY_UNLIKELY(rounding == Rounding::kSaturated)) {
     NNFERRY_UNROLL
     for (int i = 0; i < kCount; ++i) {
       sums[i] = RoundSaturated(hn::ConvertTo(kF32, sums[i]) * multiplier(i));
@@ -38,6 +50,15 @@ HWY_API void Requantize(const Epilogue& epilogue, Ints (&sums)[kCount],
       sums[i] = RoundToInts(hn::ConvertTo(kF32, sums[i]) * multiplier(i));
     }
   }
+  finish([&](const Ints(&four)[4]) { return packer.Pack(four); });
+}
+
+template <typename Multiplier>
+HWY_API Bytes RequantizeFour(Rounding rounding, const BytePacker& packer, Ints (&four)[4],
+                             const Multiplier& multiplier) {
+  Bytes bytes;
+  Requantize(rounding, packer, four, multiplier, [&](const auto& pack) { bytes = pack(four); });
+  return bytes;
 }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

@@ -12,7 +12,8 @@
 // Larger and Smaller(value, total): a NaN value is skipped.
 // RoundToInts(value): to nearest, ties to even, for values that fit int32.
 // RoundSaturated(value): for any value; NaN becomes very negative.
-// PackBytes(four, zero_point): adds the zero point and saturates to bytes. Each 16 bytes of the
+// PackBytes(four, zero_point): adds the zero point, if any, and saturates to bytes. Each 16 bytes
+// of the
 //   result hold four lanes of each of the four vectors; InOrder then puts the vectors end to end.
 
 #if defined(__x86_64__)
@@ -20,3 +21,18 @@
 #else
 #include "devices/cpu/kernels/instructions_arm.h"
 #endif
+
+namespace nnferry::cpu::NNFERRY_ISA {
+
+HWY_API Floats AddProducts(Floats sums, Floats a, Floats b) {
+#if NNFERRY_AVX512
+  // GCC would rather overwrite a factor, and then copy the sums back.
+  asm("vfmadd231ps %2, %1, %0" : "+v"(sums.raw) : "v"(a.raw), "v"(b.raw));
+  return sums;
+#else
+  return MultiplyAdd(a, b, sums);
+#endif
+}
+HWY_API Ints AddProducts(Ints sums, Ints a, Ints b) { return DotPairs(sums, a, b); }
+
+}  // namespace nnferry::cpu::NNFERRY_ISA

@@ -100,6 +100,11 @@ HWY_API Bytes PackBytes(const Ints (&four)[4], Shorts zero_point) {
   return Bytes(vqmovun_high_s16(vqmovun_s16(pack(four[0], four[1])), pack(four[2], four[3])));
 }
 
+HWY_API Bytes PackBytes(const Ints (&four)[4]) {
+  const auto pack = [](Ints a, Ints b) { return vqmovn_high_s32(vqmovn_s32(a.raw), b.raw); };
+  return Bytes(vqmovun_high_s16(vqmovun_s16(pack(four[0], four[1])), pack(four[2], four[3])));
+}
+
 HWY_API Bytes InOrder(Bytes packed) { return packed; }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

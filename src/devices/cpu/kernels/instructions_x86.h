@@ -134,6 +134,12 @@ HWY_API Bytes PackBytes(const Ints (&four)[4], Shorts zero_point) {
   return Wrap<Bytes>(NNFERRY_X86(packus_epi16)(pack(four[0], four[1]), pack(four[2], four[3])));
 }
 
+HWY_API Bytes PackBytes(const Ints (&four)[4]) {
+  return Wrap<Bytes>(
+      NNFERRY_X86(packus_epi16)(NNFERRY_X86(packs_epi32)(Raw(four[0]), Raw(four[1])),
+                                NNFERRY_X86(packs_epi32)(Raw(four[2]), Raw(four[3]))));
+}
+
 HWY_API Bytes InOrder(Bytes packed) {
 #if NNFERRY_AVX512
   return Bytes{_mm512_permutexvar_epi32(

@@ -48,6 +48,18 @@ struct Bounds {
   float max;
 };
 
+// How sums become bytes. All give the same result where they apply, and each applies wherever those
+// before it do.
+enum class Rounding {
+  // For bytes that span 0 to 255 from a zero point of 0, as after a ReLU, and sums up to 2^23. The
+  // bias includes kRectifiedBias, which makes a sum's bits those of the float 2^23 + sum, or of
+  // something less than 2^23 if the sum is negative.
+  kRectified,
+  kPlain,  // No sum times its multiplier passes the range of int32.
+  kSaturated,
+};
+inline constexpr int32_t kRectifiedBias = 0x4B000000;
+
 // What a product does to its sums while they are in registers, in this order.
 struct Epilogue {
   // Float32 results.
@@ -58,26 +70,40 @@ struct Epilogue {
 
   // Byte results.
   ByteOutput output;
-  bool may_overflow;  // Whether a sum times its multiplier can pass the range of int32.
+  Rounding rounding = Rounding::kPlain;
 };
 
-// kShort multiplies pairs of int16 into int32, for Winograd and int16, in whole vectors of columns
-// and with no epilogue.
-enum class Arithmetic { kFloat, kQuantized, kDynamicRange, kShort };
+enum class Arithmetic {
+  kFloat,
+  kQuantized,
+  kDynamicRange,
+  // Pairs of int16 into int32, for Winograd and int16, in whole vectors of columns and with no
+  // epilogue.
+  kShort,
+  // The kinds of FastProduct. They stand for kFloat, kFloat and kShort.
+  kNarrowed,
+  kPairedFloat,
+  kPairedShort,
+};
+
+// Of each so many steps, a paired product pairs the first two.
+inline constexpr int64_t kPairingBlock = 3;
+inline constexpr int32_t kOneSegment = 0;
 
 // output[row][column] = the sum over segments and their steps of input times weight.
 //
-// A step is four bytes of input: one float, or four bytes that meet four int8 weights. Weights lie
-// in panels of `panel_vectors` vectors of columns, as [panel][segment][step][column]; the last
-// panel may be narrower. Arrays by column are padded to whole vectors.
+// A step is four bytes of input: one float, two int16, or four bytes that meet four int8 weights.
+// Weights lie in panels of `panel_vectors` vectors of columns, as [panel][segment][step][column];
+// the last panel may be narrower. kPairedFloat has each panel of four vectors as two of two, whose
+// taller tiles load fewer weights. Arrays by column are padded to whole vectors.
 struct GemmArgs {
   Arithmetic arithmetic;
   Extent extent;
 
   Source input;
   const int32_t* row_offsets;  // If set, these replace multiples of the input's pitch.
-  const int32_t* segment_offsets;
-  int64_t segments;
+  const int32_t* segment_offsets = &kOneSegment;
+  int64_t segments = 1;
   int64_t steps;  // In each segment.
 
   const std::byte* weights;
@@ -85,14 +111,31 @@ struct GemmArgs {
   const void* bias;  // int32 for kQuantized, else float. Null means zeros, for kFloat alone.
 
   // Integer sums start at row_terms[row] * column_terms[column], which cancels zero points. Without
-  // column terms it is the row term; without row terms, zero.
-  const int32_t* row_terms;
-  const int32_t* column_terms;
+  // column terms it is the row term; without row terms, zero. Paired sums start at the sum of the
+  // two terms, which have the sums' type; without column terms, no steps are paired.
+  const void* row_terms;
+  const void* column_terms;
   const float* column_scales;
-  const float* row_scales;  // For kDynamicRange.
+  const float* row_scales;  // For float results, but for kFloat.
 
   Target output;
   Epilogue epilogue;
+};
+
+// What a FastProduct knows of its weights. Each array is padded to whole vectors. A float weight
+// is its packed value times its column's and its step's scale.
+struct WeightTable {
+  void* column_terms;
+  float* column_scales;
+  float* step_scales;
+};
+
+// Likewise for its input, in whole fours of rows. Floats are copied, as one segment with a
+// vector of room after it.
+struct PreparedRows {
+  void* terms;
+  float* scales;
+  Target copies;
 };
 
 // A dynamic-range product with weights of four bits, and a scale for each block of them.
@@ -233,6 +276,17 @@ struct ColumnBlend {
   float weight;
 };
 
+// Output rows of a bilinear resize that blend the same two rows. Those have four vectors of room
+// after their ends.
+struct RowBlends {
+  const float* first;
+  const float* second;
+  const float* weights;
+  int64_t rows;
+  int64_t row_pitch;
+  int32_t zero_point;
+};
+
 struct Kernels {
   int64_t vector_bytes;
   int64_t panel_vectors;
@@ -246,6 +300,12 @@ struct Kernels {
   void (*gemm)(const GemmArgs& args);
   // sums[row] = factor * the sum of the first `length` bytes of each of the row's segments.
   void (*row_sums)(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
+  // Rewrites plain panels of steps by padded columns for a FastProduct, unless it returns false.
+  bool (*prepare_weights)(Arithmetic arithmetic, std::byte* panels, Extent extent,
+                          const WeightTable& table);
+  // Returns whether the rows are to be paired. `firsts` is -1 at each pair's first step, else 0.
+  bool (*prepare_rows)(const GemmArgs& args, const float* step_scales, const int32_t* firsts,
+                       const PreparedRows& prepared);
   void (*depthwise)(const DepthwiseArgs& args);
   void (*nibble_gemm)(const NibbleArgs& args);
   // sums[column] = the sum over the rows of the int16 input times the int32 weight. The weights'
@@ -291,8 +351,7 @@ struct Kernels {
   // vector of room after its end.
   void (*blend_columns)(const std::byte* row, const ColumnBlend* columns, Extent pixels_by_channels,
                         int32_t zero_point, float* blended);
-  void (*blend_rows)(const float* first, const float* second, float weight, int32_t zero_point,
-                     Target output, Extent pixels_by_channels);
+  void (*blend_rows)(const RowBlends& blends, Target output, Extent pixels_by_channels);
 
   // The columns are bytes. `row_offsets`, if set, replace multiples of the input's pitch.
   void (*copy)(Source input, const int32_t* row_offsets, Target output, Extent extent);

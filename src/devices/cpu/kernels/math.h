@@ -54,12 +54,13 @@ HWY_API Floats Tanh(Floats x) {
 }
 
 HWY_API Floats Gelu(Floats x) {
-  // The normal distribution's tail beyond |x| is the exponential of a smooth function.
-  const Floats distance = Lesser(Splat(6.5F), hn::Abs(x));
-  const Floats tail =
-      ExpOfModerate(Polynomial(distance, 1.9395069e-05F, -0.000501067198F, 0.00549136126F,
-                               -0.0368450271F, -0.318134468F, -0.79790515F, -0.693147181F));
-  return hn::NegMulAdd(distance, tail, Greater(hn::Zero(kF32), x));
+  // The fourth root of the normal distribution's tail beyond |x| is close to a polynomial.
+  const Floats distance = Lesser(Splat(5.6F), hn::Abs(x));
+  const Floats root =
+      Polynomial(distance, -3.33340927e-06F, 5.73679426e-05F, -0.00030092051F, -5.57105959e-05F,
+                 0.00383048272F, 0.00461846264F, -0.0501844324F, -0.167736113F, 0.840896487F);
+  const Floats square = root * root;
+  return hn::NegMulAdd(distance, square * square, Greater(hn::Zero(kF32), x));
 }
 
 HWY_API Floats GeluTanh(Floats x) {

@@ -24,6 +24,37 @@ HWY_INLINE void BlendPixels(const std::byte* row, const ColumnBlend* columns, Ex
   }
 }
 
+// These two load each piece of the input once, for all the rows of the output.
+HWY_INLINE void BlendBytes(const float* first, const float* second, const float* weights,
+                           const BytePacker& packer, Target output, Extent extent) {
+  ForEachVector<kVectorBytes>(extent.columns, [&](int64_t at, auto count) {
+    Floats ends[2][4];
+    NNFERRY_UNROLL
+    for (int v = 0; v < 4; ++v) {
+      ends[0][v] = hn::LoadU(kF32, first + at + v * kLanes);
+      ends[1][v] = hn::LoadU(kF32, second + at + v * kLanes);
+    }
+    for (int64_t row = 0; row < extent.rows; ++row) {
+      Ints four[4];
+      NNFERRY_UNROLL
+      for (int v = 0; v < 4; ++v)
+        four[v] = RoundToInts(Blend(ends[0][v], ends[1][v], weights[row]));
+      StoreFirst(InOrder(packer.Pack(four)), kU8, Row<uint8_t>(output, row) + at, count);
+    }
+  });
+}
+
+HWY_INLINE void BlendFloats(const float* first, const float* second, const float* weights,
+                            Target output, Extent extent) {
+  ForEachVector(extent.columns, [&](int64_t at, auto count) {
+    const Floats upper = hn::LoadU(kF32, first + at);
+    const Floats lower = hn::LoadU(kF32, second + at);
+    for (int64_t row = 0; row < extent.rows; ++row) {
+      StoreFirst(Blend(upper, lower, weights[row]), kF32, Row<float>(output, row) + at, count);
+    }
+  });
+}
+
 }  // namespace
 
 HWY_FLATTEN void BlendColumns(const std::byte* row, const ColumnBlend* columns, Extent extent,
@@ -35,19 +66,16 @@ HWY_FLATTEN void BlendColumns(const std::byte* row, const ColumnBlend* columns, 
                      [](const float* from, auto count) { return LoadFirst(kF32, from, count); });
 }
 
-HWY_FLATTEN void BlendRows(const float* first, const float* second, float weight,
-                           int32_t zero_point, Target output, Extent extent) {
+HWY_FLATTEN void BlendRows(const RowBlends& blends, Target output, Extent extent) {
+  // Copies, which no store can change.
+  auto [first, second, weights, rows, row_pitch, zero_point] = blends;
   const BytePacker packer({1, zero_point, 0, 255});
   for (int64_t x = 0; x < extent.rows; ++x, first += extent.columns, second += extent.columns) {
-    const auto blend = [&](int64_t at, auto /*count*/) {
-      return Blend(hn::LoadU(kF32, first + at), hn::LoadU(kF32, second + at), weight);
-    };
+    const Target pixel{Row<std::byte>(output, x), row_pitch};
     if (zero_point >= 0) {
-      packer.StoreRow(Row<uint8_t>(output, x), extent.columns, blend);
+      BlendBytes(first, second, weights, packer, pixel, {rows, extent.columns});
     } else {
-      ForEachVector(extent.columns, [&](int64_t at, auto count) {
-        StoreFirst(blend(at, count), kF32, Row<float>(output, x) + at, count);
-      });
+      BlendFloats(first, second, weights, pixel, {rows, extent.columns});
     }
   }
 }

@@ -15,6 +15,8 @@ extern const Kernels kKernels = {
                   kLanes,
     .gemm = Gemm,
     .row_sums = RowSums,
+    .prepare_weights = PrepareWeights,
+    .prepare_rows = PrepareRows,
     .depthwise = Depthwise,
     .nibble_gemm = NibbleGemm,
     .wide_depthwise = WideDepthwise,

@@ -38,6 +38,14 @@ inline constexpr float kInfinity = __builtin_inff();
 
 HWY_API int64_t Least(int64_t a, int64_t b) { return a < b ? a : b; }
 HWY_API int64_t Greatest(int64_t a, int64_t b) { return a < b ? b : a; }
+// Hides where a value came from, so that GCC does not work out every address that depends on it
+// ahead of time, and spill them.
+template <typename T>
+HWY_API T Opaque(T value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 HWY_API Floats Splat(float value) { return hn::Set(kF32, value); }
 
 template <typename T>
@@ -208,6 +216,19 @@ HWY_API auto CombineLanesOfFour(Ints (&rows)[4], const Combine& combine) {
     result = combine(result, Piece<kBlocks>(blocks, block));
   }
   return result;
+}
+
+template <typename V>
+HWY_API auto SumLanesOfFour(const V (&rows)[4]) {
+  Ints bits[4];
+  NNFERRY_UNROLL
+  for (int i = 0; i < 4; ++i) bits[i] = hn::BitCast(kI32, rows[i]);
+  const auto sums = CombineLanesOfFour(bits, [](auto a, auto b) {
+    const hn::DFromV<decltype(a)> ints;
+    const hn::Rebind<hn::TFromV<V>, decltype(ints)> tag;
+    return hn::BitCast(ints, hn::BitCast(tag, a) + hn::BitCast(tag, b));
+  });
+  return hn::BitCast(hn::Full128<hn::TFromV<V>>(), sums);
 }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

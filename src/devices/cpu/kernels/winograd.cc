@@ -143,8 +143,9 @@ HWY_FLATTEN void OutputBytes(const WinogradArgs& args, const int32_t* bias,
   TransformOutput<IntegerTransforms, Ints>(args, [&](const TileRow& at, Ints(&row)[4]) {
     NNFERRY_UNROLL
     for (Ints& sum : row) sum = IntegerTransforms::Unscale(sum) + hn::Load(kI32, bias + at.channel);
-    Requantize(epilogue, row, [&](int /*x*/) { return hn::Load(kF32, multipliers + at.channel); });
-    const Bytes bytes = InOrder(packer.Pack(row));
+    const Bytes bytes = InOrder(RequantizeFour(epilogue.rounding, packer, row, [&](int /*x*/) {
+      return hn::Load(kF32, multipliers + at.channel);
+    }));
     NNFERRY_UNROLL
     for (int x = 0; x < 4; ++x) {
       if (x >= at.pixels) break;
