@@ -93,7 +93,7 @@ class ConvLayer final : public WindowLayer {
       }
     }
     args_.row_offsets = is_pointwise_ ? nullptr : row_offsets_.data();
-    args_.segment_offsets = segment_offsets_.data();
+    if (segment_offsets_.size() > 1) args_.segment_offsets = segment_offsets_.data();
     // A segment's last step may read three bytes too far, which meet zero weights.
     return staging_offset_ +
            (is_staged_ ? staged_pixels * input_channels_ * element_bytes_ + 3 : 0);

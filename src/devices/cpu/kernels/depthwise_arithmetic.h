@@ -28,7 +28,7 @@ struct FloatArithmetic {
     return taps(0);
   }
   static HWY_INLINE void Add(Sums& sums, Operand input, Weights weights) {
-    sums = MultiplyAdd(input, weights, sums);
+    sums = AddProducts(sums, input, weights);
   }
 
   class Finisher {

@@ -60,7 +60,6 @@ HWY_INLINE void RunRows(const GemmArgs& args, int64_t column) {
   constexpr int kTall = TileRows<kArithmetic>(kVectors);
   constexpr int kShort = kTall > 4 ? 4 : 2;
   const int64_t rows = args.extent.rows;
-  if (rows == 1) return RunTiles<Tile<kArithmetic, 1, kVectors>>(args, column, 0, 1);
   int64_t done = rows >= kTall && rows % kTall > kShort ? rows : rows - rows % kTall;
   // Best of all, a few short tiles make up the rest exactly.
   NNFERRY_UNROLL
@@ -90,18 +89,38 @@ void RunPanel(const GemmArgs& args, int64_t column) {
   }
 }
 
+// A single row takes so little time that the calls would show.
+template <Arithmetic kArithmetic>
+HWY_FLATTEN int64_t RunWholePanelsOfOneRow(const GemmArgs& args) {
+  int64_t column = 0;
+  for (; column + kPanelColumns <= args.extent.columns; column += kPanelColumns) {
+    Panel panel(args, column, kPanelColumns);
+    Tile<kArithmetic, 1, kPanelVectors>(args, panel, 0).Run();
+  }
+  return column;
+}
+
+template <Arithmetic kArithmetic>
+void RunPanels(const GemmArgs& args) {
+  int64_t column = 0;
+  if constexpr (!IsPaired(kArithmetic)) {
+    if (args.extent.rows == 1) column = RunWholePanelsOfOneRow<kArithmetic>(args);
+  }
+  for (; column < args.extent.columns; column += kPanelColumns) {
+    if (kArithmetic != Arithmetic::kQuantized || !ShallowGemm(args, column))
+      RunPanel<kArithmetic>(args, column);
+  }
+}
+
 }  // namespace
 
 void Gemm(const GemmArgs& args) {
-  static constexpr decltype(&RunPanel<Arithmetic::kFloat>) kByArithmetic[] = {
-      RunPanel<Arithmetic::kFloat>,        RunPanel<Arithmetic::kQuantized>,
-      RunPanel<Arithmetic::kDynamicRange>, RunPanel<Arithmetic::kShort>,
-      RunPanel<Arithmetic::kNarrowed>,     RunPanel<Arithmetic::kPairedFloat>,
-      RunPanel<Arithmetic::kPairedShort>};
-  const auto run = kByArithmetic[static_cast<int>(args.arithmetic)];
-  for (int64_t column = 0; column < args.extent.columns; column += kPanelColumns) {
-    if (args.arithmetic != Arithmetic::kQuantized || !ShallowGemm(args, column)) run(args, column);
-  }
+  static constexpr decltype(&RunPanels<Arithmetic::kFloat>) kByArithmetic[] = {
+      RunPanels<Arithmetic::kFloat>,        RunPanels<Arithmetic::kQuantized>,
+      RunPanels<Arithmetic::kDynamicRange>, RunPanels<Arithmetic::kShort>,
+      RunPanels<Arithmetic::kNarrowed>,     RunPanels<Arithmetic::kPairedFloat>,
+      RunPanels<Arithmetic::kPairedShort>};
+  kByArithmetic[static_cast<int>(args.arithmetic)](args);
 }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA
