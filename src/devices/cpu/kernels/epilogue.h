@@ -5,22 +5,28 @@
 
 namespace nnferry::cpu::NNFERRY_ISA {
 
+// A tile has enough values that it pays to skip a bound that is infinite.
+template <int kCount>
+HWY_API void Clamp(const Bounds& bounds, Floats (&values)[kCount]) {
+  constexpr bool kMaySkip = kCount > 4;
+  if (!kMaySkip || bounds.min > -kInfinity) {
+    NNFERRY_UNROLL
+    for (Floats& value : values) value = Greater(Splat(bounds.min), value);
+  }
+  if (!kMaySkip || bounds.max < kInfinity) {
+    NNFERRY_UNROLL
+    for (Floats& value : values) value = Lesser(Splat(bounds.max), value);
+  }
+}
+
 // The float half of an Epilogue, up to its residual, on kCount vectors.
 template <int kCount>
 HWY_API void Activate(const Epilogue& epilogue, Floats (&values)[kCount]) {
-  const Floats min = Splat(epilogue.clamp.min);
-  const Floats max = Splat(epilogue.clamp.max);
-  NNFERRY_UNROLL
-  for (Floats& value : values) value = Limit(value, min, max);
+  Clamp(epilogue.clamp, values);
   if (epilogue.hard_swish) {
     NNFERRY_UNROLL
     for (Floats& value : values) value = HardSwish(value);
   }
-}
-
-HWY_API Floats AddResidual(const Epilogue& epilogue, Floats value, Floats residual) {
-  return Limit(value + residual, Splat(epilogue.residual_clamp.min),
-               Splat(epilogue.residual_clamp.max));
 }
 
 // Rounds each sum times multiplier(index), and then calls finish(pack), where pack(four of the

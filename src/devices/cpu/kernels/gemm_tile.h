@@ -215,12 +215,11 @@ class Tile {
       ForEachRow<const float>(epilogue.residual, [&](int r, const float* from) {
         NNFERRY_UNROLL
         for (int v = 0; v < kVectors; ++v, from += kLanes) {
-          Floats& value = values[r * kVectors + v];
-          value =
-              AddResidual(epilogue, value,
-                          v == kLast ? LoadFirst(kF32, from, last_count) : hn::LoadU(kF32, from));
+          values[r * kVectors + v] +=
+              v == kLast ? LoadFirst(kF32, from, last_count) : hn::LoadU(kF32, from);
         }
       });
+      Clamp(epilogue.residual_clamp, values);
     }
     ForEachRow<float>(args_.output, [&](int r, float* to) {
       NNFERRY_UNROLL

@@ -132,12 +132,23 @@ HWY_FLATTEN void LayerNorm(float epsilon, const float* scale, const float* offse
 }
 
 HWY_FLATTEN void Range(Source input, Extent extent, Bounds* bounds) {
-  for (int64_t row = 0; row < extent.rows; ++row) {
-    const auto load = [&](int64_t at, auto count) {
-      return LoadFirst(kF32, Row<float>(input, row) + at, count);
-    };
-    bounds[row] = {hn::GetLane(LeastLane(Fold(extent.columns, hn::Zero(kF32), load, Smaller))),
-                   hn::GetLane(GreatestLane(Fold(extent.columns, hn::Zero(kF32), load, Larger)))};
+  const auto larger = [](auto a, auto b) { return hn::Max(a, b); };
+  for (int64_t row = 0; row < extent.rows; row += 2) {
+    // Each row's least, negated, and its greatest. As integers, their bits have the same order.
+    Ints ends[4];
+    NNFERRY_UNROLL
+    for (int r = 0; r < 2; ++r) {
+      const float* from = Row<float>(input, row + r);
+      const int64_t length = row + r < extent.rows ? extent.columns : 0;
+      const auto load = [&](int64_t at, auto count) { return LoadFirst(kF32, from + at, count); };
+      ends[2 * r] = hn::BitCast(kI32, hn::Abs(Fold(length, hn::Zero(kF32), load, Smaller)));
+      ends[2 * r + 1] = hn::BitCast(kI32, hn::Abs(Fold(length, hn::Zero(kF32), load, Larger)));
+    }
+    float four[4];
+    const hn::Full128<float> tag;
+    hn::StoreU(hn::BitCast(tag, CombineLanesOfFour(ends, larger)), tag, four);
+    bounds[row] = {-four[0], four[1]};
+    if (row + 1 < extent.rows) bounds[row + 1] = {-four[2], four[3]};
   }
 }
 

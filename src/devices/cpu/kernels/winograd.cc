@@ -130,7 +130,8 @@ HWY_FLATTEN void OutputFloats(const WinogradArgs& args, const float* bias, const
           if (x >= at.pixels) break;
           if (epilogue.residual.data != nullptr) {
             const float* residual = Row<float>(epilogue.residual, at.pixel + x) + at.channel;
-            row[x] = AddResidual(epilogue, row[x], LoadFirst(kF32, residual, at.channels));
+            row[x] = Limit(row[x] + LoadFirst(kF32, residual, at.channels),
+                           Splat(epilogue.residual_clamp.min), Splat(epilogue.residual_clamp.max));
           }
           StoreFirst(row[x], kF32, Row<float>(output, at.pixel + x) + at.channel, at.channels);
         }
