@@ -56,7 +56,7 @@ class BroadcastAccumulator {
   template <typename Weights>
   static HWY_INLINE void Add(Sums& sum, Sums input, const Weights& weights) {
     if constexpr (kIsFloat) {
-      sum = MultiplyAdd(input, weights, sum);
+      sum = AddProducts(sum, input, weights);
     } else {
       sum = Dot(sum, DotInputs(hn::BitCast(kU8, input)), weights);
     }

@@ -29,7 +29,7 @@ HWY_NOINLINE HWY_FLATTEN void RunTiles(const GemmArgs& args, int64_t column, int
         args, OneTile::kWidth, row,
         (kRows * OneTile::kBlockSteps + OneTile::kFetches - 1) / OneTile::kFetches);
   }
-  for (; row < end; row += kRows) OneTile(args, panel, Least(row, end - kRows)).Run();
+  for (; row < end; row += kRows) OneTile(*Opaque(&args), panel, Least(row, end - kRows)).Run();
 }
 
 template <Arithmetic kArithmetic, int kVectors>
