@@ -32,7 +32,7 @@ class PatternPacker {
     return rounding;
   }
 
-  // Each returns the number of parts.
+  // Each returns the pattern's second parts, as DepthwiseArgs has them.
   uint8_t AppendFloats(int64_t first, std::vector<int32_t>& words) const {
     const int64_t taps = taps_y_ * taps_x_;
     const int64_t lanes = kernels_.vector_bytes / 4;
@@ -44,13 +44,14 @@ class PatternPacker {
         pattern[(1 + tap) * lanes + lane] = filter_.data.as<int32_t>()[channel * taps + tap];
       }
     }
-    return 1;
+    return 0;
   }
 
   uint8_t AppendBytes(int64_t first, std::vector<int32_t>& words, Rounding rounding) const {
     const int64_t width = kernels_.vector_bytes;
     const int64_t quads = CeilDiv(taps_x_, 4);
-    const uint8_t parts = FitOnePart(first) ? 1 : 2;
+    const int64_t parts = FitOnePart(first) ? 1 : 2;
+    uint8_t second_parts = 0;
     const std::span<int32_t> pattern = Grow(words, (2 + taps_y_ * quads * parts) * width);
     for (int64_t element = 0; element < width; ++element) {
       const int64_t channel = (first + element) % channels_;
@@ -64,7 +65,10 @@ class PatternPacker {
           auto* quad =
               reinterpret_cast<int8_t*>(&pattern[(2 + (y * quads + x / 4) * parts) * width + word]);
           quad[x % 4] = static_cast<int8_t>(main);
-          if (parts == 2) quad[width * 4 + x % 4] = static_cast<int8_t>(weight - main);
+          if (weight != main) {
+            quad[width * 4 + x % 4] = static_cast<int8_t>(weight - main);
+            second_parts |= 1 << (y * quads + x / 4) % 8;
+          }
           sum += weight;
         }
       }
@@ -75,7 +79,7 @@ class PatternPacker {
       pattern[width + word] =
           std::bit_cast<int32_t>(static_cast<float>(sign) * types_.Multiplier(channel));
     }
-    return parts;
+    return second_parts;
   }
 
  private:
@@ -154,13 +158,13 @@ class DepthwiseLayer final : public WindowLayer {
     std::vector<int32_t> words;
     for (int64_t first = 0; first < args_.period * width; first += width) {
       offsets_.push_back(static_cast<int32_t>(words.size() * 4));
-      parts_.push_back(quantized ? packer.AppendBytes(first, words, args_.epilogue.rounding)
-                                 : packer.AppendFloats(first, words));
+      second_parts_.push_back(quantized ? packer.AppendBytes(first, words, args_.epilogue.rounding)
+                                        : packer.AppendFloats(first, words));
     }
     patterns_ = Buffer::CopyOf(words);
     args_.weights = patterns_.data();
     args_.pattern_offsets = offsets_.data();
-    args_.pattern_parts = parts_.data();
+    args_.second_parts = second_parts_.data();
 
     weight_bytes = static_cast<int64_t>(patterns_.size());
     cycles = static_cast<double>(CeilDiv(pixels * channels, width) * y_.taps * x_.taps) *
@@ -170,8 +174,17 @@ class DepthwiseLayer final : public WindowLayer {
     constexpr int64_t kSetPeriod = 4096;
     const int64_t sets =
         kSetPeriod / std::gcd(x_.input * input.pixel_bytes * y_.dilation, kSetPeriod);
-    block_rows_ = std::clamp<int64_t>(6 * sets / y_.stride, 4, 16) * y_.dilation;
+    block_rows_ = std::clamp<int64_t>(6 * sets / y_.stride, 4, 64) * y_.dilation;
     band_pixels = block_rows_ * x_.output;
+
+    // Patterns that share cache lines take turns along the row, while those are in the L1 cache.
+    constexpr int64_t kL1Share = 32 << 10;
+    const int64_t strip_bytes =
+        y_.Span(std::min(block_rows_, y_.output)) *
+        (by_row ? args_.period * kernels_.vector_bytes : x_.stride * input.pixel_bytes);
+    const bool shares_lines = args_.period > 1 && input.pixel_bytes % kCacheLine != 0;
+    args_.stretch =
+        shares_lines ? RoundUp(CeilDiv(kL1Share, strip_bytes), 2) : args_.runs * run_length;
   }
 
   bool Absorb(const Context& context, const Node& node) override {
@@ -212,7 +225,7 @@ class DepthwiseLayer final : public WindowLayer {
   int64_t block_rows_;
   Buffer patterns_;
   std::vector<int32_t> offsets_;
-  std::vector<uint8_t> parts_;
+  std::vector<uint8_t> second_parts_;
 };
 
 }  // namespace

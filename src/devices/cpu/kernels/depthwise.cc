@@ -59,6 +59,7 @@ struct Strip {
 // The strips that share one pattern of weights. Neighbours among them read the same input.
 struct Strips {
   const std::byte* pattern;
+  int second_parts;
   Strip first;
   int64_t total;
   int64_t input_step;
@@ -71,6 +72,33 @@ struct Strips {
             Least(first.count, output_end - output_offset)};
   }
 };
+
+// Calls body(strips) for the patterns from `begin` to `end`, a stretch of the row at a time.
+template <typename Arithmetic, typename Body>
+HWY_INLINE void ForEachPattern(const DepthwiseArgs& args, int64_t begin, int64_t end,
+                               const Body& body) {
+  constexpr int64_t kElements = hn::MaxLanes(typename Arithmetic::Tag());
+  const int64_t cycle = args.period * kElements;
+  const int64_t input_step = args.runs == 1 ? cycle : args.run_step;
+  const int64_t output_step = args.runs == 1 ? cycle : args.run_length;
+  const int64_t output_end = args.runs * args.run_length;
+  // Only the first `longer` patterns have as many as `most` strips.
+  const int64_t most = args.runs == 1 ? (args.run_length + cycle - 1) / cycle : args.runs;
+  const int64_t longer = (output_end - (most - 1) * output_step + kElements - 1) / kElements;
+  for (int64_t first = 0; first < most; first += args.stretch) {
+    for (int64_t pattern = begin; pattern < end; ++pattern) {
+      const int64_t at = pattern * kElements;
+      body(Strips{args.weights + args.pattern_offsets[pattern],
+                  args.second_parts[pattern],
+                  {at + first * input_step - args.pad_before, at + first * output_step,
+                   Least(kElements, args.run_length - at)},
+                  Least(args.stretch, (pattern < longer ? most : most - 1) - first),
+                  input_step,
+                  output_step,
+                  output_end});
+    }
+  }
+}
 
 // Calls body(kWidth strips, whether any reads past an end of the rows). The last strip may repeat.
 template <typename Arithmetic, int kWidth, typename Body>
@@ -206,7 +234,7 @@ HWY_INLINE void Walk(const DepthwiseArgs& args, const std::byte* pattern,
 }
 
 template <typename Arithmetic, int kSize, int kStride>
-HWY_NOINLINE HWY_FLATTEN void SquareFilter(const DepthwiseArgs& args, const Strips strips) {
+HWY_INLINE void SquareFilter(const DepthwiseArgs& args, const Strips& strips) {
   constexpr int kWidth = Arithmetic::kStripsAtOnce;
   constexpr int kCount = kSize * ((kSize + Arithmetic::kGroupTaps - 1) / Arithmetic::kGroupTaps);
   using Weights = typename Arithmetic::Weights;
@@ -215,14 +243,17 @@ HWY_NOINLINE HWY_FLATTEN void SquareFilter(const DepthwiseArgs& args, const Stri
                          (Arithmetic::kGroupTaps > 1 && !kHasDot);
   Weights held[kCount];
   NNFERRY_UNROLL
-  for (int i = 0; i < kCount; ++i) held[i] = Arithmetic::LoadWeights(strips.pattern, i);
+  for (int i = 0; i < kCount; ++i)
+    held[i] = Arithmetic::LoadWeights(strips.pattern, strips.second_parts, i);
   const auto weights_at = [&](int i) {
-    return kHeld ? held[i] : Arithmetic::LoadWeights(strips.pattern, i);
+    return kHeld ? held[i] : Arithmetic::LoadWeights(strips.pattern, strips.second_parts, i);
   };
   const typename Arithmetic::Finisher finish(args.epilogue, strips.pattern);
 
   for (int64_t first = 0; first < Least(args.dilation_y, args.output_rows); ++first) {
-    const int64_t rows = (args.output_rows - first + args.dilation_y - 1) / args.dilation_y;
+    const int64_t rows = args.dilation_y == 1
+                             ? args.output_rows
+                             : (args.output_rows - first + args.dilation_y - 1) / args.dilation_y;
     ForEachFew<Arithmetic, kWidth>(args, strips, [&](const Strip(&few)[kWidth], auto at_edge) {
       Walk<Arithmetic, kSize, kStride, at_edge>(args, strips.pattern, few, first, rows, weights_at,
                                                 finish);
@@ -232,7 +263,7 @@ HWY_NOINLINE HWY_FLATTEN void SquareFilter(const DepthwiseArgs& args, const Stri
 
 // One output row of kWidth strips, for a filter of any shape.
 template <typename Arithmetic, bool kAtEdge, int kWidth>
-HWY_INLINE void AnyFilterRow(const DepthwiseArgs& args, const std::byte* pattern,
+HWY_INLINE void AnyFilterRow(const DepthwiseArgs& args, const std::byte* pattern, int second_parts,
                              const Strip (&strips)[kWidth], int64_t row) {
   using Tag = typename Arithmetic::Tag;
   using T = hn::TFromD<Tag>;
@@ -244,7 +275,7 @@ HWY_INLINE void AnyFilterRow(const DepthwiseArgs& args, const std::byte* pattern
   for (auto& strip_sums : sums) strip_sums = Arithmetic::Bias(pattern);
   const auto add_filter_row = [&](int64_t tap_y, const auto& load) {
     for (int64_t group = 0; group < groups; ++group) {
-      const auto weights = Arithmetic::LoadWeights(pattern, tap_y * groups + group);
+      const auto weights = Arithmetic::LoadWeights(pattern, second_parts, tap_y * groups + group);
       NNFERRY_UNROLL
       for (int s = 0; s < kWidth; ++s) {
         const auto tap = [&](int i) {
@@ -275,55 +306,57 @@ HWY_INLINE void AnyFilterRow(const DepthwiseArgs& args, const std::byte* pattern
 }
 
 template <typename Arithmetic>
-HWY_NOINLINE HWY_FLATTEN void AnyFilter(const DepthwiseArgs args, const Strips strips) {
+HWY_INLINE void AnyFilter(const DepthwiseArgs& args, const Strips& strips) {
   // Float sums are one vector each, and it takes several to hide the latency of the multiplier.
   constexpr int kWidth = Arithmetic::kGroupTaps == 1 ? 4 : 1;
   ForEachFew<Arithmetic, kWidth>(args, strips, [&](const Strip(&few)[kWidth], auto at_edge) {
     for (int64_t row = 0; row < args.output_rows; ++row)
-      AnyFilterRow<Arithmetic, at_edge>(args, strips.pattern, few, row);
+      AnyFilterRow<Arithmetic, at_edge>(args, strips.pattern, strips.second_parts, few, row);
   });
 }
 
+// A size of 0 is any filter. The arguments are a copy, which no store can change.
+template <typename Arithmetic, int kSize = 0, int kStride = 0>
+HWY_NOINLINE HWY_FLATTEN void Filter(const DepthwiseArgs args, int64_t begin, int64_t end) {
+  ForEachPattern<Arithmetic>(
+      args, begin, end, [&](const Strips& strips) __attribute__((always_inline)) {
+        if constexpr (kSize == 0) {
+          AnyFilter<Arithmetic>(args, strips);
+        } else {
+          SquareFilter<Arithmetic, kSize, kStride>(args, strips);
+        }
+      });
+}
+
 template <typename Arithmetic>
-void Run(const DepthwiseArgs& args, const Strips& strips) {
+void Run(const DepthwiseArgs& args, int64_t begin, int64_t end) {
   const bool is_square = args.taps_y == args.taps_x;
   const bool steps_one = is_square && args.stride_y == 1;
   const bool steps_two = is_square && args.stride_y == 2 && args.dilation_y == 1;
-  if (args.taps_y == 3 && steps_one) return SquareFilter<Arithmetic, 3, 1>(args, strips);
-  if (args.taps_y == 3 && steps_two) return SquareFilter<Arithmetic, 3, 2>(args, strips);
+  if (args.taps_y == 3 && steps_one) return Filter<Arithmetic, 3, 1>(args, begin, end);
+  if (args.taps_y == 3 && steps_two) return Filter<Arithmetic, 3, 2>(args, begin, end);
   if constexpr (Arithmetic::kHasLargeFilters) {
-    if (args.taps_y == 5 && steps_one) return SquareFilter<Arithmetic, 5, 1>(args, strips);
-    if (args.taps_y == 5 && steps_two) return SquareFilter<Arithmetic, 5, 2>(args, strips);
+    if (args.taps_y == 5 && steps_one) return Filter<Arithmetic, 5, 1>(args, begin, end);
+    if (args.taps_y == 5 && steps_two) return Filter<Arithmetic, 5, 2>(args, begin, end);
   }
-  AnyFilter<Arithmetic>(args, strips);
+  Filter<Arithmetic>(args, begin, end);
+}
+
+template <int kParts>
+void RunBytes(const DepthwiseArgs& args, int64_t begin, int64_t end) {
+  (args.epilogue.rounding == Rounding::kRectified
+       ? Run<ByteArithmetic<kParts, true>>
+       : Run<ByteArithmetic<kParts, false>>)(args, begin, end);
 }
 
 }  // namespace
 
 void Depthwise(const DepthwiseArgs& args) {
-  const int64_t width = args.quantized ? kVectorBytes : kLanes;
-  const int64_t cycle = args.period * width;
-  for (int64_t pattern = 0; pattern < args.period; ++pattern) {
-    const int64_t at = pattern * width;
-    Strips strips{args.weights + args.pattern_offsets[pattern],
-                  {at - args.pad_before, at, Least(width, args.run_length - at)},
-                  args.runs,
-                  args.run_step,
-                  args.run_length,
-                  args.runs * args.run_length};
-    if (args.runs == 1) {
-      strips.total = (args.run_length - at + cycle - 1) / cycle;
-      strips.input_step = strips.output_step = cycle;
-    }
-    if (!args.quantized) {
-      Run<FloatArithmetic>(args, strips);
-    } else if (args.epilogue.rounding == Rounding::kRectified) {
-      (args.pattern_parts[pattern] == 1 ? Run<ByteArithmetic<1, true>>
-                                        : Run<ByteArithmetic<2, true>>)(args, strips);
-    } else {
-      (args.pattern_parts[pattern] == 1 ? Run<ByteArithmetic<1, false>>
-                                        : Run<ByteArithmetic<2, false>>)(args, strips);
-    }
+  if (!args.quantized) return Run<FloatArithmetic>(args, 0, args.period);
+  for (int64_t begin = 0, end = 0; begin < args.period; begin = end) {
+    const bool has_one_part = args.second_parts[begin] == 0;
+    while (end < args.period && (args.second_parts[end] == 0) == has_one_part) ++end;
+    (has_one_part ? RunBytes<1> : RunBytes<2>)(args, begin, end);
   }
 }
 

@@ -20,7 +20,8 @@ struct FloatArithmetic {
   static HWY_INLINE Sums Bias(const std::byte* pattern) {
     return hn::Load(kF32, reinterpret_cast<const float*>(pattern));
   }
-  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int64_t group) {
+  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int /*second_parts*/,
+                                        int64_t group) {
     return hn::Load(kF32, reinterpret_cast<const float*>(pattern) + (1 + group) * kLanes);
   }
   template <typename Taps>
@@ -58,14 +59,15 @@ struct ByteArithmetic {
     decltype(DotInputs(Bytes())) four[4];
   };
   struct Weights {
-    decltype(DotWeights(Ints())) four[4 * kParts];
+    decltype(DotWeights(Ints())) four[4];
+    const std::byte* second_part;  // Or null, as few weights need one.
   };
   static constexpr int kGroupTaps = 4;
   static constexpr int kStripsAtOnce = 1;
   // Two parts are found in old models, whose filters are 3 by 3.
   static constexpr bool kHasLargeFilters = kParts == 1;
   // Whether a 3 by 3 filter fits the registers, and waits for neither memory nor the multipliers.
-  static constexpr bool kIsBrisk = kParts == 1 && kHasDot && kRegisters == 32;
+  static constexpr bool kIsBrisk = kHasDot && kRegisters == 32;
 
   static HWY_INLINE Bytes Padding(const DepthwiseArgs& args) {
     return hn::Set(kU8, static_cast<uint8_t>(args.padding));
@@ -76,12 +78,14 @@ struct ByteArithmetic {
   static HWY_INLINE Sums Bias(const std::byte* pattern) {
     return {{Vector(pattern, 0), Vector(pattern, 1), Vector(pattern, 2), Vector(pattern, 3)}};
   }
-  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int64_t group) {
+  static HWY_INLINE Weights LoadWeights(const std::byte* pattern, int second_parts, int64_t group) {
     Weights weights;
     NNFERRY_UNROLL
-    for (int i = 0; i < 4 * kParts; ++i) {
+    for (int i = 0; i < 4; ++i) {
       weights.four[i] = DotWeights(Vector(pattern, 8 + group * 4 * kParts + i));
     }
+    const bool has_second = kParts == 2 && (second_parts >> group % 8 & 1) != 0;
+    weights.second_part = has_second ? pattern + (12 + group * 8) * kVectorBytes : nullptr;
     return weights;
   }
   template <typename Taps>
@@ -97,8 +101,11 @@ struct ByteArithmetic {
   }
   static HWY_INLINE void Add(Sums& sums, const Operand& input, const Weights& weights) {
     NNFERRY_UNROLL
-    for (int i = 0; i < 4 * kParts; ++i) {
-      sums.four[i % 4] = Dot(sums.four[i % 4], input.four[i % 4], weights.four[i]);
+    for (int i = 0; i < 4; ++i) sums.four[i] = Dot(sums.four[i], input.four[i], weights.four[i]);
+    if (kParts == 1 || weights.second_part == nullptr) return;
+    NNFERRY_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      sums.four[i] = Dot(sums.four[i], input.four[i], DotWeights(Vector(weights.second_part, i)));
     }
   }
 

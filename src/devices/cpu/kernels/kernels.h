@@ -195,9 +195,11 @@ struct DepthwiseArgs {
   int64_t runs;
   int64_t run_length;
   int64_t period;
+  int64_t stretch;  // How many vectors each pattern computes before the next takes its turn.
   const std::byte* weights;
   const int32_t* pattern_offsets;
-  const uint8_t* pattern_parts;  // 1 or 2.
+  // By pattern. Bit i % 8 is set if quad i needs a second part. With none set, there is one part.
+  const uint8_t* second_parts;
 
   Target output;
   int64_t output_rows;
