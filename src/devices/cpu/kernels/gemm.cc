@@ -60,6 +60,16 @@ HWY_INLINE void RunRows(const GemmArgs& args, int64_t column) {
   constexpr int kTall = TileRows<kArithmetic>(kVectors);
   constexpr int kShort = kTall > 4 ? 4 : 2;
   const int64_t rows = args.extent.rows;
+  // One row left over, as from 7 by 7 pixels, would wait on its own few sums. Tiles that are one
+  // row lower make it up, for the commonest panels.
+  constexpr int kLower = kTall - 1;
+  if constexpr (NNFERRY_AVX512 && kVectors == (kArithmetic == Arithmetic::kPairedFloat ? 2 : 4) &&
+                kLower > kShort) {
+    if (const int64_t tall = rows - kLower * kLower; tall >= 0 && tall % kTall == 0) {
+      if (tall > 0) RunTallTiles<kArithmetic, kVectors>(args, column, tall);
+      return RunTiles<Tile<kArithmetic, kLower, kVectors>>(args, column, tall, rows);
+    }
+  }
   int64_t done = rows >= kTall && rows % kTall > kShort ? rows : rows - rows % kTall;
   // Best of all, a few short tiles make up the rest exactly.
   NNFERRY_UNROLL
