@@ -13,7 +13,7 @@ from pathlib import Path
 from bench import gpu
 from bench.corpus import Model, find_models
 from bench.families.generate import generate
-from bench.measure import OURS, Measurement, measure, measure_startup
+from bench.measure import OURS, Measurement, is_relaxed, measure, measure_startup
 from bench.peers import PEERS
 from bench.report import Table, to_json
 from bench.runners import nnferry, xnnpack
@@ -81,7 +81,8 @@ def chosen_models(arguments: argparse.Namespace) -> list[Model]:
 
 def run(arguments: argparse.Namespace, models: list[Model]) -> list[Measurement]:
     library = arguments.delegate.resolve()
-    ours = nnferry(library, **dict(arguments.option))
+    options = dict(arguments.option)
+    ours = nnferry(library, **options)
     peers = {name: PEERS[name] for name in arguments.peers}
     measure_one = (
         partial(measure_startup, runtimes={OURS: ours, "xnnpack": xnnpack}, library=library)
@@ -94,7 +95,14 @@ def run(arguments: argparse.Namespace, models: list[Model]) -> list[Measurement]
     print(table.header(), file=progress, flush=True)
     results = []
     for model in models:
-        results.append(measure_one(model, threads=arguments.threads, seconds=arguments.seconds))
+        results.append(
+            measure_one(
+                model,
+                threads=arguments.threads,
+                seconds=arguments.seconds,
+                relaxed=is_relaxed(options),
+            )
+        )
         print(table.row(results[-1]), file=progress, flush=True)
     print(to_json(results, arguments.threads) if arguments.json else table.footer(results))
     return results

@@ -6,6 +6,7 @@ tensor and the same input.
 | Tensor | Error | Tolerance, whichever is larger |
 | --- | --- | --- |
 | Float | Largest difference | 1e-4 of the range, or three times the spread |
+| Float, under `allow_fp16` | Largest difference | NNAPI's 5 / 1024 of the range, or likewise |
 | Quantised | Mean difference in steps | A quarter of a step, or twice the spread |
 | Other integers | Share that differ | Twice the spread |
 
@@ -88,6 +89,7 @@ def no_distance(actual: Array, expected: Array) -> float:
 
 
 FLOAT = Rule("of the range", share_of_range, floor=1e-4, spreads=3)
+RELAXED = Rule("of the range", share_of_range, floor=5 / 1024, spreads=3)
 QUANTISED = Rule("mean steps", mean_steps, floor=0.25, spreads=2)
 LABELS = Rule("share that differ", share_that_differ, floor=0, spreads=2)
 UNCOMPARED = Rule("shape and type", no_distance, floor=0, spreads=0)
@@ -118,7 +120,8 @@ class Expectation:
 class Yardstick:
     """LiteRT's answers for one model, on its outputs and on its probes."""
 
-    def __init__(self, model: bytes, samples: Samples) -> None:
+    def __init__(self, model: bytes, samples: Samples, relaxed: bool = False) -> None:
+        self.float_rule = RELAXED if relaxed else FLOAT
         self.model, self.samples, self.probed = model, samples, with_probes(model)
         stock, plain = xnnpack(self.probed.model, 1), litert_reference(self.probed.model, 1)
         details = stock.interpreter.get_output_details()
@@ -139,7 +142,7 @@ class Yardstick:
     def _rule(self, position: int, kind: str, quantised: bool) -> Rule:
         if position in self.probed.chosen:
             return UNCOMPARED
-        return FLOAT if kind == "f" else QUANTISED if quantised else LABELS
+        return self.float_rule if kind == "f" else QUANTISED if quantised else LABELS
 
     def check(self, runtime: Runtime, threads: int = 1) -> list[Comparison]:
         """Runs the model as it is, since probes can change what is fused, and then with them."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.corpus import Model
-from bench.measure import OURS, measure
+from bench.measure import OURS, is_relaxed, measure
 from bench.report import Table, cell
 from bench.runners import Runtime, nnferry
 
@@ -65,7 +65,7 @@ def measure_row(arguments: Namespace, model: Model, others: dict[str, Runtime]) 
         "cpu": nnferry(library, **{**options, "device": "cpu"}),
         **others,
     }
-    result = measure(model, runtimes, arguments.threads, arguments.seconds)
+    result = measure(model, runtimes, arguments.threads, arguments.seconds, is_relaxed(options))
     times = result.milliseconds
     ratios = {name: times[name] / times[OURS] for name in RIVALS if {name, OURS} <= set(times)}
     return Row(model.name, f"{taken}/{nodes}", times, ratios, result.failures), gpu

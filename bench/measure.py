@@ -39,17 +39,21 @@ class Measurement:
         return advantage(self.megabytes)
 
 
+def is_relaxed(options: Mapping[str, str]) -> bool:
+    return options.get("allow_fp16") == "true"
+
+
 def one_line(error: Exception) -> str:
     return " ".join(str(error).split())[:300]
 
 
 def check(
-    model: Model, runtimes: Mapping[str, Runtime], threads: int
+    model: Model, runtimes: Mapping[str, Runtime], threads: int, relaxed: bool
 ) -> tuple[Measurement, list[str], list[Array]]:
     """Gives a measurement with no times yet, the runtimes that agree, and the inputs to time."""
     result = Measurement(model.name, model.entry.get("class"))
     try:
-        yardstick = Yardstick(model.path.read_bytes(), model.samples(photos=1))
+        yardstick = Yardstick(model.path.read_bytes(), model.samples(photos=1), relaxed)
     except REFUSALS as error:
         result.failures["LiteRT"] = one_line(error)
         return result, [], []
@@ -69,9 +73,13 @@ def check(
 
 
 def measure(
-    model: Model, runtimes: Mapping[str, Runtime], threads: int, seconds: float
+    model: Model,
+    runtimes: Mapping[str, Runtime],
+    threads: int,
+    seconds: float,
+    relaxed: bool = False,
 ) -> Measurement:
-    result, agreeing, inputs = check(model, runtimes, threads)
+    result, agreeing, inputs = check(model, runtimes, threads, relaxed)
     runners = {name: runtimes[name](model.path.read_bytes(), threads) for name in agreeing}
     for runner in runners.values():
         runner.run(inputs)
@@ -82,9 +90,14 @@ def measure(
 
 
 def measure_startup(
-    model: Model, runtimes: Mapping[str, FileRuntime], library: Path, threads: int, seconds: float
+    model: Model,
+    runtimes: Mapping[str, FileRuntime],
+    library: Path,
+    threads: int,
+    seconds: float,
+    relaxed: bool = False,
 ) -> Measurement:
-    result, agreeing, inputs = check(model, runtimes, threads)
+    result, agreeing, inputs = check(model, runtimes, threads, relaxed)
     if agreeing:
         chosen = {name: runtimes[name] for name in agreeing}
         starts = median_starts(chosen, library, model.path, inputs, threads, seconds)

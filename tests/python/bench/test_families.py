@@ -49,3 +49,20 @@ def test_outputs_follow_the_input_and_int8_follows_float(architecture, rng):
 
 def test_models_are_the_same_each_time():
     assert list(variants(landmarks, small=True)) == list(variants(landmarks, small=True))
+
+
+@named(CONVOLUTIONAL + TRANSFORMERS)
+def test_allow_fp16_stays_in_tolerance_and_leaves_integers_alone(
+    architecture, delegate_library, tmp_path
+):
+    relaxed = nnferry(delegate_library, device="cpu", allow_fp16="true")
+    for entry, content in variants(architecture, small=True):
+        path = tmp_path / entry["file"]
+        path.write_bytes(content)
+        samples = Model(path, entry, []).samples()
+        comparison = worst(Yardstick(content, samples, relaxed=True).check(relaxed))
+        assert comparison.agrees, f"{path.name}: {comparison}"
+        if path.stem.endswith("_i8"):
+            strict = nnferry(delegate_library, device="cpu")
+            ours, exact = (each(content, 1).run(samples["noise"]) for each in (relaxed, strict))
+            np.testing.assert_array_equal(ours[0], exact[0])
