@@ -165,15 +165,14 @@ class ConvLayer final : public WindowLayer {
                                            filter.depth_stride, static_cast<int>(arithmetic));
     const int64_t table_bytes = fast_ ? fast_->table_bytes() : 0;
     packed_ = context.weights.Get(context.graph[node.inputs[1]].data, layout, [&] {
-      Storage packed(table_bytes + groups_ * product_.packed_bytes());
+      Storage packed(fast_ ? fast_->packed_bytes() : groups_ * product_.packed_bytes());
       for (int64_t group = 0; group < groups_; ++group) {
         Weights part = filter;
         part.data += group * group_columns_ * filter.column_stride * element_bytes_;
         product_.PackWeights(part, packed.data() + table_bytes + group * product_.packed_bytes());
       }
-      const size_t needed = fast_ ? fast_->Rewrite(packed.data()) : packed.size();
-      return arithmetic == Arithmetic::kNarrowed ? Buffer::Copy({packed.data(), needed})
-                                                 : Buffer(std::move(packed));
+      if (fast_) fast_->Rewrite(packed.data());
+      return Buffer(std::move(packed));
     });
     panels_ = packed_.data() + table_bytes;
     weight_bytes = static_cast<int64_t>(packed_.size());

@@ -8,16 +8,32 @@
 namespace nnferry::cpu {
 namespace {
 
-// A table begins with a cache line, whose first byte says whether the panels were rewritten.
+// A table begins with a cache line that holds what Kernels::prepare_weights returned.
 constexpr int64_t kHeaderBytes = kCacheLine;
-bool IsRewritten(const std::byte* packed) { return packed[0] != std::byte{0}; }
+float LeastSpread(const std::byte* packed) { return *reinterpret_cast<const float*>(packed); }
+bool IsRewritten(const std::byte* packed) { return LeastSpread(packed) != 0; }
+
+// Narrows a product to some of its rows. Its row terms are no longer of use.
+GemmArgs RowsOf(GemmArgs args, int64_t first, int64_t count) {
+  args.extent.rows = count;
+  if (args.row_offsets != nullptr) {
+    args.row_offsets += first;
+  } else {
+    args.input.data += first * args.input.pitch;
+  }
+  if (args.row_scales != nullptr) args.row_scales += first;
+  args.output.data += first * args.output.pitch;
+  if (Source& residual = args.epilogue.residual; residual.data != nullptr)
+    residual.data += first * residual.pitch;
+  return args;
+}
 
 // A multiple of the kernels' four rows at a time, and a cache line of row terms.
 constexpr int64_t kRowUnit = 16;
 
 bool Applies(const Machine& machine, Arithmetic arithmetic, const FastProduct::Size& size) {
   // A longer row would leave each value fewer bits than float16 has.
-  constexpr int64_t kLongestNarrowed = 2048;
+  constexpr int64_t kLongestNarrowed = 1024;
   if (arithmetic == Arithmetic::kFloat) return false;
   if (arithmetic == Arithmetic::kNarrowed) {
     return machine.allow_fp16 && size.segments * size.steps <= kLongestNarrowed;
@@ -53,16 +69,18 @@ double FastProduct::RelativeCost(const Machine& machine, Arithmetic arithmetic, 
   const double share =
       arithmetic == Arithmetic::kNarrowed ? kernels.float_rate / kernels.short_rate : 0.73;
   const double besides = arithmetic == Arithmetic::kPairedShort ? 4 + 2 * inputs + outputs
-                                                                : 6 + 6 * inputs + 2 * outputs;
+                                                                : 8 + 6 * inputs + 2 * outputs;
   return std::min(1.0, share + besides / (outputs * plain));
 }
 
 Arithmetic FastProduct::ChooseForFloats(const Machine& machine, const Size& size) {
+  // A smaller gain would not make up for the layers whose rows turn out not to suit.
+  constexpr double kBreakEven = 0.92;
   const auto cost = [&](Arithmetic arithmetic) {
-    return arithmetic == Arithmetic::kFloat ? 0.98 : RelativeCost(machine, arithmetic, size);
+    return arithmetic == Arithmetic::kFloat ? kBreakEven : RelativeCost(machine, arithmetic, size);
   };
-  return std::ranges::min({Arithmetic::kFloat, Arithmetic::kPairedFloat, Arithmetic::kNarrowed}, {},
-                          cost);
+  return std::min({Arithmetic::kFloat, Arithmetic::kPairedFloat, Arithmetic::kNarrowed},
+                  [&](Arithmetic a, Arithmetic b) { return cost(a) < cost(b); });
 }
 
 int64_t FastProduct::PackedSteps() const {
@@ -80,13 +98,31 @@ WeightTable FastProduct::ArraysOf(const std::byte* packed) const {
   return {terms, terms + extent_.columns, terms + 2 * extent_.columns};
 }
 
-int64_t FastProduct::Rewrite(std::byte* packed) const {
+int64_t FastProduct::PanelsOffset() const {
+  return table_bytes() +
+         (arithmetic_ == Arithmetic::kNarrowed ? extent_.rows * extent_.columns * 4 : 0);
+}
+
+int64_t FastProduct::packed_bytes() const {
+  return PanelsOffset() + PackedSteps() * extent_.columns * 4;
+}
+
+void FastProduct::Rewrite(std::byte* packed) const {
   std::memset(packed, 0, table_bytes());
   std::byte* panels = packed + table_bytes();
-  const bool is_even = kernels_.prepare_weights(arithmetic_, panels, extent_, ArraysOf(packed));
-  packed[0] = std::byte{is_even};
-  if (is_even && arithmetic_ == Arithmetic::kPairedFloat) HalvePanels(panels);
-  return table_bytes() + (is_even ? PackedSteps() : extent_.rows) * extent_.columns * 4;
+  const auto prepare = [&](std::byte* weights) {
+    *reinterpret_cast<float*>(packed) =
+        kernels_.prepare_weights(arithmetic_, weights, extent_, ArraysOf(packed));
+  };
+  if (arithmetic_ == Arithmetic::kNarrowed) {
+    const Storage copy(PanelsOffset() - table_bytes());
+    std::memcpy(copy.data(), panels, copy.size());
+    prepare(copy.data());
+    std::memcpy(packed + PanelsOffset(), copy.data(), packed_bytes() - PanelsOffset());
+    return;
+  }
+  prepare(panels);
+  if (arithmetic_ == Arithmetic::kPairedFloat && IsRewritten(packed)) HalvePanels(panels);
 }
 
 void FastProduct::HalvePanels(std::byte* panels) const {
@@ -109,7 +145,7 @@ std::string_view FastProduct::Prefix(const std::byte* packed) const {
 
 int64_t FastProduct::ScratchBytes(int64_t rows) const {
   const int64_t block = RoundUp(CopiesRows() ? std::min(rows, block_rows_) : rows, kRowUnit);
-  return block * (8 + (CopiesRows() ? row_bytes_ : 0));
+  return 3 * block * 4 + (CopiesRows() ? block * row_bytes_ : 0);
 }
 
 void FastProduct::Multiply(const GemmArgs& plain, const std::byte* packed, int64_t first_column,
@@ -120,38 +156,42 @@ void FastProduct::Multiply(const GemmArgs& plain, const std::byte* packed, int64
   const int64_t array_bytes = RoundUp(block, kRowUnit) * 4;
   const PreparedRows rows{scratch,
                           reinterpret_cast<float*>(scratch + array_bytes),
-                          {scratch + 2 * array_bytes, row_bytes_}};
-
-  GemmArgs given = plain;
-  given.arithmetic = arithmetic_;
-  GemmArgs args = given;
-  if (CopiesRows()) {
+                          {scratch + 3 * array_bytes, row_bytes_},
+                          LeastSpread(packed),
+                          reinterpret_cast<bool*>(scratch + 2 * array_bytes)};
+  for (int64_t first = 0; first < plain.extent.rows; first += block) {
+    const GemmArgs given = RowsOf(plain, first, std::min(block, plain.extent.rows - first));
+    GemmArgs args = given;
+    args.arithmetic = arithmetic_;
+    kernels_.prepare_rows(args, arrays.step_scales, firsts_.as<int32_t>(), rows);
+    args.row_terms = rows.terms;
+    args.column_terms = static_cast<int32_t*>(arrays.column_terms) + first_column;
+    if (!CopiesRows()) return kernels_.gemm(args);
     args.input = {rows.copies.data, rows.copies.pitch};
     args.row_offsets = nullptr;
     args.segment_offsets = &kOneSegment;
     args.segments = 1;
     args.steps = PackedSteps();
-    args.weights = packed + table_bytes() + first_column * args.steps * 4;
+    args.weights = packed + PanelsOffset() + first_column * args.steps * 4;
     args.row_scales = rows.scales;
     args.column_scales = arrays.column_scales + first_column;
+    MultiplyBlock(given, args, rows.is_unsuited);
   }
-  args.row_terms = rows.terms;
-  for (int64_t left = plain.extent.rows;; left -= block) {
-    args.extent.rows = given.extent.rows = std::min(block, left);
-    const bool pairs =
-        kernels_.prepare_rows(given, arrays.step_scales, firsts_.as<int32_t>(), rows);
-    args.column_terms = pairs ? static_cast<int32_t*>(arrays.column_terms) + first_column : nullptr;
-    kernels_.gemm(args);
-    if (left <= block) return;
-    if (given.row_offsets != nullptr) {
-      given.row_offsets += block;
-    } else {
-      given.input.data += block * given.input.pitch;
-    }
-    args.output.data += block * args.output.pitch;
-    if (Source& residual = args.epilogue.residual; residual.data != nullptr) {
-      residual.data += block * residual.pitch;
-    }
+}
+
+// A few unsuited rows are multiplied again afterwards, as that keeps the tiles tall.
+void FastProduct::MultiplyBlock(const GemmArgs& plain, GemmArgs& args,
+                                const bool* is_unsuited) const {
+  const int64_t fours = CeilDiv(args.extent.rows, 4);
+  const int64_t unsuited = std::count(is_unsuited, is_unsuited + fours, true);
+  const bool is_mostly_suited = unsuited * (arithmetic_ == Arithmetic::kNarrowed ? 3 : 5) < fours;
+  if (is_mostly_suited) kernels_.gemm(args);
+  args.column_terms = nullptr;
+  const GemmArgs& exact = arithmetic_ == Arithmetic::kNarrowed ? plain : args;
+  if (!is_mostly_suited) return kernels_.gemm(exact);
+  for (int64_t row = 0; row < args.extent.rows; row += 4) {
+    if (is_unsuited[row / 4])
+      kernels_.gemm(RowsOf(exact, row, std::min<int64_t>(4, args.extent.rows - row)));
   }
 }
 

@@ -14,8 +14,12 @@ namespace nnferry::cpu {
 // The last two terms are found once for each row and each column. int16 stays exact, if no input
 // plus a weight overflows. kNarrowed rounds floats to int16, which is about as precise as float16.
 //
-// Either way, floats are only precise beside others of their size, so steps, columns and rows are
-// scaled until they are even. Weights that no scales even out are multiplied plainly.
+// Either way, a float result's error follows the lengths of its whole row and column, where a plain
+// product's follows its own terms. So steps, columns and rows are scaled until they are even, and a
+// row must be spread over more values than any column has slight weights: then no result can miss
+// most of it. (A row's spread is the square of its sum of squares, over its sum of fourth powers.)
+// Other rows, such as one-hot ones, are multiplied plainly, and so are weights that few rows would
+// suit.
 class FastProduct {
  public:
   // Of the plain product.
@@ -34,10 +38,11 @@ class FastProduct {
   // The quickest for a float32 product, which may be kFloat.
   static Arithmetic ChooseForFloats(const Machine& machine, const Size& size);
 
-  // `packed` is room for a table, and then plain panels. Fills the one and rewrites the other, and
-  // returns how many of those bytes are still needed.
+  // Packed weights are a table, the plain panels, and for kNarrowed a second set of panels. Given
+  // the plain ones, Rewrite fills the rest.
   int64_t table_bytes() const;
-  int64_t Rewrite(std::byte* packed) const;
+  int64_t packed_bytes() const;
+  void Rewrite(std::byte* packed) const;
   // "paired ", "narrowed " or nothing.
   std::string_view Prefix(const std::byte* packed) const;
 
@@ -50,8 +55,10 @@ class FastProduct {
  private:
   bool CopiesRows() const { return arithmetic_ != Arithmetic::kPairedShort; }
   int64_t PackedSteps() const;
+  int64_t PanelsOffset() const;
   WeightTable ArraysOf(const std::byte* packed) const;
   void HalvePanels(std::byte* panels) const;
+  void MultiplyBlock(const GemmArgs& plain, GemmArgs& args, const bool* is_unsuited) const;
 
   const Kernels& kernels_;
   Arithmetic arithmetic_;

@@ -137,7 +137,7 @@ class WinogradLayer final : public WindowLayer {
     const std::byte* bias = BiasOf(context, node);
     if (bias != nullptr) std::memcpy(bias_.data(), bias, channels * 4);
     const ProductTypes types(context, node);
-    // Sums this long never suit kRectified.
+    // The bias is added after the transforms, and never includes kRectifiedBias.
     epilogue_.rounding =
         std::max(Rounding::kPlain,
                  ChooseRounding(types, epilogue_.output, 9 * args_.channels, channels, bias));

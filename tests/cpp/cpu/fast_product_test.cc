@@ -36,7 +36,7 @@ struct Matrices {
 
   Case c;
   int64_t rows = c.Between(24, 45);
-  int64_t depth = c.Between(130, 200);
+  int64_t depth = c.Between(200, 260);
   int64_t columns = c.Between(130, 200);
   std::vector<float> x;
   std::vector<float> w;
@@ -79,7 +79,7 @@ void ExpectAccurate(const Matrices& m, const Product& product, double error) {
     const float value = product.values[i];
     if (std::isfinite(sum)) {
       ASSERT_NEAR(value, sum, error * std::sqrt(squares)) << "result " << i;
-    } else if (error == kNarrowedError || std::isnan(sum)) {
+    } else if (std::isnan(sum)) {
       ASSERT_TRUE(std::isnan(value)) << "result " << i;
     } else {
       ASSERT_EQ(value, sum) << "result " << i;
@@ -89,7 +89,7 @@ void ExpectAccurate(const Matrices& m, const Product& product, double error) {
 
 bool Narrows(const cpu::Kernels& kernels) { return kernels.short_rate > kernels.float_rate; }
 
-enum class Kinds { kBoth, kPairedOnly, kNeither };
+enum class Kinds { kBoth, kEither, kNeither };
 
 void ExpectAccurateAfter(Kinds kinds, FunctionRef<void(Matrices&)> change) {
   for (uint32_t seed = 1; seed <= 3; ++seed) {
@@ -101,17 +101,20 @@ void ExpectAccurateAfter(Kinds kinds, FunctionRef<void(Matrices&)> change) {
       const Product paired = Multiply(
           m,
           {.kernels = *isa.kernels, .threads = 1, .l2_bytes = 64 << 10, .has_spare_adders = true});
-      EXPECT_EQ(paired.kernel, kinds == Kinds::kNeither ? "product" : "paired product");
+      if (kinds != Kinds::kEither) {
+        EXPECT_EQ(paired.kernel, kinds == Kinds::kBoth ? "paired product" : "product");
+      }
       ExpectAccurate(m, paired, kPairedError);
-      if (kinds == Kinds::kPairedOnly) continue;
 
       const Product narrowed = Multiply(m, {.kernels = *isa.kernels,
                                             .threads = 2,
                                             .l2_bytes = 64 << 10,
                                             .cycles_per_thread = 1,
                                             .allow_fp16 = true});
-      const bool narrows = kinds == Kinds::kBoth && Narrows(*isa.kernels);
-      EXPECT_EQ(narrowed.kernel, narrows ? "narrowed product" : "product");
+      const bool narrows = kinds != Kinds::kNeither && Narrows(*isa.kernels);
+      if (kinds != Kinds::kEither) {
+        EXPECT_EQ(narrowed.kernel, narrows ? "narrowed product" : "product");
+      }
       ExpectAccurate(m, narrowed, narrows ? kNarrowedError : kPairedError);
     }
   }
@@ -157,45 +160,97 @@ TEST(FastProduct, NanAndInfinityStayInTheirRows) {
 }
 
 TEST(FastProduct, RowsAtTheEndsOfTheRange) {
-  ExpectAccurateAfter(Kinds::kPairedOnly, [](Matrices& m) {
+  ExpectAccurateAfter(Kinds::kBoth, [](Matrices& m) {
     m.ForEach(m.x, [](int64_t row, int64_t /*k*/, float& x) {
       x *= row == 1 ? 1e36F : row == 9 ? 1e-25F : 1;
     });
   });
 }
 
-// A huge feature would spoil the columns that do not use it.
-TEST(FastProduct, LeavesUnevenWeightsAlone) {
-  const auto huge_feature = [](Matrices& m) {
-    m.ForEach(m.x, [](int64_t /*row*/, int64_t k, float& x) { x = k == 4 ? 1e9F : x; });
-  };
-  for (const float small : {0.0F, 1e-12F}) {
-    for (const int64_t period : {2, 1000}) {
-      ExpectAccurateAfter(Kinds::kNeither, [&](Matrices& m) {
-        huge_feature(m);
-        m.ForEach(m.w, [&](int64_t column, int64_t k, float& w) {
-          w *= k == 4 && column % period != 0 ? small : 1;
+// The columns that make little or nothing of some huge features must not get their rounding errors.
+TEST(FastProduct, HugeFeaturesThatSomeColumnsIgnore) {
+  for (const int64_t features : {1, 2, 6}) {
+    for (const float share : {0.0F, 1e-9F, 1e-4F}) {
+      for (const int64_t period : {2, 10}) {
+        SCOPED_TRACE(
+            fmt::format("{} features, times {} in one column of {}", features, share, period));
+        ExpectAccurateAfter(Kinds::kEither, [&](Matrices& m) {
+          m.ForEach(m.x, [&](int64_t row, int64_t k, float& x) {
+            x = k < features && row % 21 == 0 ? 1.7e9F : x;
+          });
+          m.ForEach(m.w, [&](int64_t column, int64_t k, float& w) {
+            w *= k < features && column % period == 0 ? share : 1;
+          });
         });
-      });
+      }
     }
   }
-  ExpectAccurateAfter(Kinds::kNeither,
-                      [](Matrices& m) { m.w[9] = std::numeric_limits<float>::infinity(); });
+}
+
+TEST(FastProduct, SparseRowsMeetPrunedWeights) {
+  ExpectAccurateAfter(Kinds::kEither, [](Matrices& m) {
+    m.ForEach(m.x,
+              [](int64_t row, int64_t k, float& x) { x = k >= row && k <= row + row / 2 ? 1 : 0; });
+    m.ForEach(m.w, [&](int64_t /*column*/, int64_t /*k*/, float& w) {
+      w = m.c.Chance(0.03) ? 0 : std::abs(w);
+    });
+  });
+}
+
+TEST(FastProduct, LeavesSomeWeightsAlone) {
+  const auto change_weights = [](auto change) {
+    ExpectAccurateAfter(Kinds::kNeither, [&](Matrices& m) {
+      m.ForEach(m.w, [&](int64_t column, int64_t k, float& w) { w = change(column, k, w); });
+    });
+  };
+  change_weights(
+      [](int64_t column, int64_t k, float w) { return column == 7 && k < 2 ? 400.5F : w; });
+  change_weights([](int64_t column, int64_t k, float w) { return (column + k) % 3 == 0 ? 0 : w; });
+  change_weights([](int64_t /*column*/, int64_t /*k*/, float w) { return std::round(w * 1000); });
+  change_weights(
+      [](int64_t column, int64_t /*k*/, float w) { return column == 7 ? w * 1e-30F : w; });
+  change_weights(
+      [](int64_t column, int64_t k, float w) { return column == 7 && k == 9 ? INFINITY : w; });
+}
+
+Ids AnyWindowAndEpilogue(Case& c) {
+  const Shape filter{c.OneOf({96, 112, 129, 160}), c.Between(1, 2), c.Between(1, 3),
+                     c.Between(70, 100)};
+  const TensorId image =
+      c.Input(kFloat32, {c.Between(1, 2), c.Between(9, 13), c.Between(9, 13), filter[3]});
+  const auto [weights, bias, output] = c.Weights(image, filter);
+  const Window window{c.AnyAxis(filter[1], 2, 2), c.AnyAxis(filter[2], 1, 2)};
+  const TensorId plain = c.Add(Conv(window), {image, weights, bias}, output);
+  const TensorId clamped = c.Add(Conv(window, c.AnyClamp()), {image, weights, bias}, output);
+  return {plain, c.Add(Binary(Binary::Kind::kAdd), {clamped, plain})};
 }
 
 // The suite pairs the products of every second seed.
-TEST(FastProduct, AnyWindowAndEpilogue) {
-  ExpectMatchesReference(24, [](Case& c) -> Ids {
-    const Shape filter{c.OneOf({96, 112, 129, 160}), c.Between(1, 2), c.Between(1, 3),
-                       c.Between(40, 70)};
-    const TensorId image =
-        c.Input(kFloat32, {c.Between(1, 2), c.Between(9, 13), c.Between(9, 13), filter[3]});
-    const auto [weights, bias, output] = c.Weights(image, filter);
-    const Window window{c.AnyAxis(filter[1], 2, 2), c.AnyAxis(filter[2], 1, 2)};
-    const TensorId plain = c.Add(Conv(window), {image, weights, bias}, output);
-    const TensorId clamped = c.Add(Conv(window, c.AnyClamp()), {image, weights, bias}, output);
-    return {plain, c.Add(Binary(Binary::Kind::kAdd), {clamped, plain})};
-  });
+TEST(FastProduct, PairedWithAnyWindowAndEpilogue) {
+  ExpectMatchesReference(16, [](Case& c) { return AnyWindowAndEpilogue(c); });
+}
+
+TEST(FastProduct, NarrowedWithAnyWindowAndEpilogue) {
+  const KernelFloatMode float_mode;
+  for (uint32_t seed = 1; seed <= 8; ++seed) {
+    Problem problem = MakeProblem(seed, [](Case& c) { return AnyWindowAndEpilogue(c); }).value();
+    problem.tolerance = kNarrowedError / 10;
+    for (const cpu::Isa& isa : cpu::AllIsas()) {
+      if (isa.kernels == nullptr || !Narrows(*isa.kernels)) continue;
+      WeightCache weights;
+      const cpu::Machine machine{.kernels = *isa.kernels,
+                                 .threads = 1 + static_cast<int>(seed % 3),
+                                 .l2_bytes = 96 << 10,
+                                 .cycles_per_thread = 1,
+                                 .allow_fp16 = true};
+      const std::unique_ptr<Program> program = cpu::Compile(machine, problem.graph, weights);
+      Profile profile;
+      EXPECT_TRUE(Solves(*program->NewRunner().value(), problem, true, &profile))
+          << isa.name << ", " << problem.description;
+      EXPECT_NE(profile.at(0).kernel.find("narrowed"), std::string::npos)
+          << isa.name << ", " << problem.description;
+    }
+  }
 }
 
 // Bytes of 0 and 255 against weights of -255 or 255 bring transformed sums closest to overflowing.

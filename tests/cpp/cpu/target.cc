@@ -47,7 +47,7 @@ const std::map<std::string, std::vector<std::string_view>> kKernelsOfTests = {
     {"Conv.IntegerWinogradIsNotUsedPastItsRange", {kWinogradOnBytes}},
     {"Conv.FewInputChannels", {"gemm", "row_sums"}},
     {"Conv.RectifiedAtTheLimitsOfItsBias", {"gemm", "depthwise"}},
-    {"FastProduct.AnyWindowAndEpilogue", {"prepare_rows"}},
+    {"FastProduct.PairedWithAnyWindowAndEpilogue", {"prepare_rows"}},
     {"FastProduct.IntegerWinogradAtItsExtremes", {kPairingOnBytes}},
     {"Depthwise.CommonFilters", {"depthwise"}},
     {"Depthwise.AnyFilterAndMultiplier", {"depthwise"}},

@@ -8,9 +8,9 @@ namespace nnferry::cpu::NNFERRY_ISA {
 
 void Gemm(const GemmArgs& args);
 void RowSums(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
-bool PrepareWeights(Arithmetic arithmetic, std::byte* weights, Extent extent,
-                    const WeightTable& table);
-bool PrepareRows(const GemmArgs& given, const float* step_scales, const int32_t* firsts,
+float PrepareWeights(Arithmetic arithmetic, std::byte* weights, Extent extent,
+                     const WeightTable& table);
+void PrepareRows(const GemmArgs& given, const float* step_scales, const int32_t* firsts,
                  const PreparedRows& target);
 void Depthwise(const DepthwiseArgs& args);
 void NibbleGemm(const NibbleArgs& args);

@@ -12,9 +12,11 @@
 // Larger and Smaller(value, total): a NaN value is skipped.
 // RoundToInts(value): to nearest, ties to even, for values that fit int32.
 // RoundSaturated(value): for any value; NaN becomes very negative.
-// PackBytes(four, zero_point): adds the zero point, if any, and saturates to bytes. Each 16 bytes
-// of the
-//   result hold four lanes of each of the four vectors; InOrder then puts the vectors end to end.
+// PackBytes(four, zero_point): adds the zero point, if there is one, and saturates to bytes. Each
+//   16 bytes of the result hold four lanes of each of the four vectors; InOrder then puts the
+//   vectors end to end.
+// AddProducts(sums, a, b): MultiplyAdd or DotPairs, by the type, with the sums left in their
+// register.
 
 #if defined(__x86_64__)
 #include "devices/cpu/kernels/instructions_x86.h"

@@ -136,6 +136,8 @@ struct PreparedRows {
   void* terms;
   float* scales;
   Target copies;
+  float least_spread;
+  bool* is_unsuited;  // For each four rows of floats.
 };
 
 // A dynamic-range product with weights of four bits, and a scale for each block of them.
@@ -302,11 +304,12 @@ struct Kernels {
   void (*gemm)(const GemmArgs& args);
   // sums[row] = factor * the sum of the first `length` bytes of each of the row's segments.
   void (*row_sums)(const GemmArgs& args, int64_t length, int32_t factor, int32_t* sums);
-  // Rewrites plain panels of steps by padded columns for a FastProduct, unless it returns false.
-  bool (*prepare_weights)(Arithmetic arithmetic, std::byte* panels, Extent extent,
-                          const WeightTable& table);
-  // Returns whether the rows are to be paired. `firsts` is -1 at each pair's first step, else 0.
-  bool (*prepare_rows)(const GemmArgs& args, const float* step_scales, const int32_t* firsts,
+  // Rewrites plain panels of steps by padded columns for a FastProduct, and returns the least
+  // spread that a row needs. Or leaves them alone, and returns 0.
+  float (*prepare_weights)(Arithmetic arithmetic, std::byte* panels, Extent extent,
+                           const WeightTable& table);
+  // `firsts` is -1 at each pair's first step, else 0.
+  void (*prepare_rows)(const GemmArgs& args, const float* step_scales, const int32_t* firsts,
                        const PreparedRows& prepared);
   void (*depthwise)(const DepthwiseArgs& args);
   void (*nibble_gemm)(const NibbleArgs& args);

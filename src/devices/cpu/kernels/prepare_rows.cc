@@ -8,19 +8,26 @@ namespace {
 constexpr hn::Full128<float> kFourFloats;
 using FourFloats = hn::Vec<hn::Full128<float>>;
 
-// Copies rows from `first` on, times the steps' scales, and returns their sums of squares.
-HWY_INLINE FourFloats GatherFour(const GemmArgs& args, const float* step_scales, int64_t first,
-                                 Target copies) {
+// The sums of four rows' second and fourth powers.
+struct Moments {
+  FourFloats second;
+  FourFloats fourth;
+};
+
+// Copies rows from `first` on, times the steps' scales, and returns their moments.
+HWY_INLINE Moments GatherFour(const GemmArgs& args, const float* step_scales, int64_t first,
+                              Target copies) {
   const int64_t length = args.steps;
   const int64_t steps = args.segments * length;
   const std::byte* from[4];
   float* to[4];
   Floats squares[4];
+  Floats fourths[4];
   NNFERRY_UNROLL
   for (int r = 0; r < 4; ++r) {
     from[r] = InputRow(args, Least(first + r, args.extent.rows - 1));
     to[r] = Row<float>(copies, first + r);
-    squares[r] = hn::Zero(kF32);
+    squares[r] = fourths[r] = hn::Zero(kF32);
   }
   const int32_t* offset = args.segment_offsets;
   for (int64_t start = 0; start < steps; start += length) {
@@ -31,30 +38,33 @@ HWY_INLINE FourFloats GatherFour(const GemmArgs& args, const float* step_scales,
       for (int r = 0; r < 4; ++r) {
         const Floats value =
             LoadFirst(kF32, reinterpret_cast<const float*>(from[r] + segment) + at, count) * scales;
-        squares[r] = MultiplyAdd(value, value, squares[r]);
+        const Floats square = value * value;
+        squares[r] += square;
+        fourths[r] = MultiplyAdd(square, square, fourths[r]);
         hn::StoreU(value, kF32, to[r] + start + at);
       }
     });
   }
   NNFERRY_UNROLL
   for (float* row : to) hn::StoreU(hn::Zero(kF32), kF32, row + steps);
-  return SumLanesOfFour(squares);
+  return {SumLanesOfFour(squares), SumLanesOfFour(fourths)};
 }
 
-// Rows that are nearly zero, huge or not finite are not paired, and only kept from overflowing.
-HWY_INLINE FourFloats PairingScales(FourFloats squares, int64_t steps, bool& pairs) {
+// Sets the scales of rows from `first` on, and whether they suit the product.
+HWY_INLINE void JudgeFour(const Moments& moments, int64_t steps, bool narrows, int64_t first,
+                          const PreparedRows& prepared) {
   const auto set = [](float value) { return hn::Set(kFourFloats, value); };
-  const FourFloats mean = squares * set(1 / static_cast<float>(steps));
-  const auto is_ordinary = hn::And(mean > set(0x1p-100F), mean < set(0x1p100F));
-  pairs &= hn::AllTrue(kFourFloats, is_ordinary);
-  return hn::IfThenElse(is_ordinary, RoughRoot(mean),
-                        hn::IfThenElse(mean < set(1), set(1), set(0x1p50F)));
-}
-
-// A row that is not finite gets NaN, and so do its results.
-HWY_INLINE FourFloats NarrowingScales(FourFloats squares) {
-  const auto set = [](float value) { return hn::Set(kFourFloats, value); };
-  return hn::Sqrt(squares + set(0x1p-100F)) * set(1 / kNarrowedLength) + squares * set(0);
+  // Beyond these, fourth powers leave float32.
+  const auto is_in_range = hn::And(moments.second > set(0x1p-44F), moments.second < set(0x1p60F));
+  const auto is_spread =
+      moments.second * moments.second >= moments.fourth * set(prepared.least_spread);
+  prepared.is_unsuited[first / 4] = !hn::AllTrue(kFourFloats, hn::And(is_in_range, is_spread));
+  const FourFloats scales = narrows
+                                ? hn::Sqrt(moments.second) * set(1 / kNarrowedRowLength)
+                                : RoughRoot(moments.second * set(1 / static_cast<float>(steps)));
+  // The others are only kept from overflowing.
+  const FourFloats otherwise = hn::IfThenElse(moments.second < set(1), set(1), set(0x1p30F));
+  hn::StoreU(hn::IfThenElse(is_in_range, scales, otherwise), kFourFloats, prepared.scales + first);
 }
 
 // Finds the terms of rows from `first` on. Floats are divided by their row's scale on the way.
@@ -109,7 +119,7 @@ HWY_INLINE void NarrowFour(int64_t steps, int64_t first, const PreparedRows& pre
 
 }  // namespace
 
-HWY_FLATTEN bool PrepareRows(const GemmArgs& given, const float* step_scales, const int32_t* firsts,
+HWY_FLATTEN void PrepareRows(const GemmArgs& given, const float* step_scales, const int32_t* firsts,
                              const PreparedRows& target) {
   // Copies, which no store can change.
   const GemmArgs args = given;
@@ -121,18 +131,14 @@ HWY_FLATTEN bool PrepareRows(const GemmArgs& given, const float* step_scales, co
     for (int64_t row = 0; row < rows; row += 4) {
       PairFour<Ints>(steps, firsts, input, row, rows - 1, prepared);
     }
-    return true;
+    return;
   }
   // The second pass lags, so that it waits neither for the scales nor for the stores.
   const int64_t lag = steps > 16 * kLanes ? 4 : 8;
   const bool narrows = args.arithmetic == Arithmetic::kNarrowed;
-  bool pairs = !narrows;
   for (int64_t row = 0; row < rows + lag; row += 4) {
-    if (row < rows) {
-      const FourFloats squares = GatherFour(args, step_scales, row, prepared.copies);
-      hn::StoreU(narrows ? NarrowingScales(squares) : PairingScales(squares, steps, pairs),
-                 kFourFloats, prepared.scales + row);
-    }
+    if (row < rows)
+      JudgeFour(GatherFour(args, step_scales, row, prepared.copies), steps, narrows, row, prepared);
     if (row < lag) continue;
     if (narrows) {
       NarrowFour(steps, row - lag, prepared);
@@ -140,7 +146,6 @@ HWY_FLATTEN bool PrepareRows(const GemmArgs& given, const float* step_scales, co
       PairFour<Floats>(steps, firsts, prepared.copies, row - lag, row, prepared);
     }
   }
-  return pairs;
 }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

@@ -10,7 +10,8 @@ constexpr float kWidestScale = 50;
 
 HWY_INLINE Floats PowerOfTwo(Floats exponent) {
   const Ints whole = RoundToInts(Limit(exponent, Splat(-kWidestScale), Splat(kWidestScale)));
-  return hn::BitCast(kF32, hn::ShiftLeft<23>(whole + hn::Set(kI32, 127)));
+  return hn::IfThenElseZero(exponent > Splat(-kInfinity),
+                            hn::BitCast(kF32, hn::ShiftLeft<23>(whole + hn::Set(kI32, 127))));
 }
 
 // Packed panels, one vector of columns at a time.
@@ -48,19 +49,15 @@ struct Exponents {
 
 // Fits each weight's exponent as its column's plus its step's, and turns those into scales. A step
 // or column that is all zeros gets the scale 0.
-HWY_INLINE bool FitScales(const Panels& panels, int64_t steps, const WeightTable& table) {
-  Floats live_columns = hn::Zero(kF32);
+HWY_INLINE void FitScales(const Panels& panels, int64_t steps, const WeightTable& table) {
   panels.ForEachColumnVector([&](int64_t column, Target weights) {
     Exponents exponents;
     for (int64_t step = 0; step < steps; ++step) exponents.Add(Row<float>(weights, step), Splat(0));
-    hn::Store(exponents.sum / hn::Max(exponents.count, Splat(1)), kF32,
-              table.column_scales + column);
-    live_columns += hn::Min(exponents.count, Splat(1));
+    hn::Store(hn::IfThenElse(exponents.count > Splat(0), exponents.sum / exponents.count,
+                             Splat(-kInfinity)),
+              kF32, table.column_scales + column);
   });
 
-  // An input that dwarfs the others spoils the columns that it is kept out of, so those must be
-  // few.
-  const float least_count = 0.875F * hn::GetLane(hn::SumOfLanes(kF32, live_columns));
   float top = -kWidestScale;
   for (int64_t step = 0; step < steps; ++step) {
     Exponents exponents;
@@ -68,7 +65,6 @@ HWY_INLINE bool FitScales(const Panels& panels, int64_t steps, const WeightTable
       exponents.Add(Row<float>(weights, step), hn::Load(kF32, table.column_scales + column));
     });
     const float count = hn::GetLane(hn::SumOfLanes(kF32, exponents.count));
-    if (count > 0 && count < least_count) return false;
     const float mean =
         count > 0 ? hn::GetLane(hn::SumOfLanes(kF32, exponents.sum)) / count : -kInfinity;
     table.step_scales[step] = mean;
@@ -79,50 +75,78 @@ HWY_INLINE bool FitScales(const Panels& panels, int64_t steps, const WeightTable
   // that the products of positive inputs cancel rather than pile up.
   for (int64_t step = 0; step < steps; ++step) {
     float& scale = table.step_scales[step];
-    const float sign = scale == -kInfinity ? 0 : step % (2 * kPairingBlock) == 0 ? -1 : 1;
+    const float sign = step % (2 * kPairingBlock) == 0 ? -1 : 1;
     scale = sign * hn::GetLane(PowerOfTwo(Splat(scale - top)));
   }
   panels.ForEachColumnVector([&](int64_t column, Target /*weights*/) {
     float* scales = table.column_scales + column;
     hn::Store(PowerOfTwo(hn::Load(kF32, scales) + Splat(top)), kF32, scales);
   });
-  return true;
 }
 
-HWY_INLINE bool BalanceWeights(const Panels& panels, int64_t steps, bool narrows,
-                               const WeightTable& table) {
-  if (!FitScales(panels, steps, table)) return false;
-  // The inverse of 0 is finite, and meets only zeros.
-  const auto balanced = [&](Target weights, int64_t step, Floats inverse_column_scale) {
-    return hn::Load(kF32, Row<float>(weights, step)) * inverse_column_scale *
-           InversePowerOfTwo(Splat(table.step_scales[step]));
-  };
+// The inverse of a scale of 0 is finite, and meets only zeros.
+HWY_INLINE Floats Balanced(Target weights, int64_t step, Floats inverse_column_scale,
+                           const WeightTable& table) {
+  return hn::Load(kF32, Row<float>(weights, step)) * inverse_column_scale *
+         InversePowerOfTwo(Splat(table.step_scales[step]));
+}
 
-  // A column's weights must be of about one size, or its largest would drown the rest.
-  bool is_even = true;
+// Gives each column its final scale, and returns what PrepareWeights does.
+HWY_INLINE float MeasureColumns(const Panels& panels, int64_t steps, bool narrows,
+                                const WeightTable& table) {
+  // A weight is slight if it is less than this share of its column's root mean square.
+  const Floats slight_share = Splat(narrows ? 1.0F / 32 : 1.0F / 128);
+  Floats most_slight = hn::Zero(kF32);
+  Floats fractions = hn::Zero(kF32);
+  bool is_in_range = true;
   panels.ForEachColumnVector([&](int64_t column, Target weights) {
     const Floats scale = hn::Load(kF32, table.column_scales + column);
+    const Floats inverse = InversePowerOfTwo(scale);
     Floats squares = hn::Zero(kF32);
     for (int64_t step = 0; step < steps; ++step) {
-      const Floats weight = balanced(weights, step, InversePowerOfTwo(scale));
+      const Floats weight = Balanced(weights, step, inverse, table);
       squares = MultiplyAdd(weight, weight, squares);
     }
     const Floats mean = squares / Splat(static_cast<float>(steps));
-    const auto is_live = hn::And(mean > Splat(0.25F), mean < Splat(256));
-    is_even = is_even && hn::AllTrue(kF32, hn::Or(is_live, mean == hn::Zero(kF32)));
-    const Floats size = narrows ? hn::Sqrt(squares) / Splat(kNarrowedLength) : RoughRoot(mean);
-    hn::Store(hn::IfThenElseZero(is_live, scale * size), kF32, table.column_scales + column);
-  });
-  if (!is_even) return false;
+    // Typical weights are now near 1. A mean far above that comes from a few that would drown the
+    // rest.
+    const auto is_ordinary = hn::And(mean > Splat(0x1p-40F), mean < Splat(256));
+    is_in_range = is_in_range && hn::AllTrue(kF32, hn::Or(is_ordinary, scale == hn::Zero(kF32)));
 
+    const Floats bound = hn::Sqrt(mean) * slight_share;
+    Floats slight = hn::Zero(kF32);
+    for (int64_t step = 0; step < steps; ++step) {
+      if (table.step_scales[step] == 0) continue;
+      slight +=
+          hn::IfThenElseZero(hn::Abs(Balanced(weights, step, inverse, table)) < bound, Splat(1));
+      const Floats weight = hn::Load(kF32, Row<float>(weights, step));
+      fractions = hn::Max(fractions, hn::Abs(weight - hn::Round(weight)));
+    }
+    most_slight = hn::Max(most_slight, slight);
+    const Floats size =
+        narrows ? hn::Sqrt(squares) / Splat(kNarrowedColumnLength) : RoughRoot(mean);
+    hn::Store(scale * size, kF32, table.column_scales + column);
+  });
+
+  // Any s values of a row hold at most the root of s / spread of its squared length. So at this
+  // spread, a tenth of it meets weights that are not slight.
+  const float needed = 1.25F * hn::GetLane(hn::MaxOfLanes(kF32, most_slight));
+  // Rectified noise is spread over a sixth of its values. Whole numbers may be counted on to give
+  // exact results.
+  const bool is_of_use =
+      needed < static_cast<float>(steps) / 6 && !hn::AllTrue(kF32, fractions == hn::Zero(kF32));
+  if (!is_in_range || !is_of_use) return 0;
+  return needed > kLeastSpread ? needed : kLeastSpread;
+}
+
+HWY_INLINE void Balance(const Panels& panels, int64_t steps, const WeightTable& table) {
   panels.ForEachColumnVector([&](int64_t column, Target weights) {
     const Floats scale = hn::Load(kF32, table.column_scales + column);
     const Floats inverse = hn::IfThenElseZero(scale > hn::Zero(kF32), Splat(1) / scale);
     for (int64_t step = 0; step < steps; ++step) {
-      hn::Store(balanced(weights, step, inverse), kF32, Row<float>(weights, step));
+      hn::Store(Balanced(weights, step, inverse, table), kF32, Row<float>(weights, step));
     }
   });
-  return true;
 }
 
 template <typename V>
@@ -160,21 +184,24 @@ HWY_INLINE void Narrow(std::byte* weights, Extent extent) {
 
 }  // namespace
 
-HWY_FLATTEN bool PrepareWeights(Arithmetic arithmetic, std::byte* weights, Extent extent,
-                                const WeightTable& table) {
+HWY_FLATTEN float PrepareWeights(Arithmetic arithmetic, std::byte* weights, Extent extent,
+                                 const WeightTable& table) {
   const Panels panels(weights, extent);
   if (arithmetic == Arithmetic::kPairedShort) {
     FindColumnTerms<Ints>(panels, extent.rows, table.column_terms);
-    return true;
+    return 1;
   }
   const bool narrows = arithmetic == Arithmetic::kNarrowed;
-  if (!BalanceWeights(panels, extent.rows, narrows, table)) return false;
+  FitScales(panels, extent.rows, table);
+  const float least_spread = MeasureColumns(panels, extent.rows, narrows, table);
+  if (least_spread == 0) return 0;
+  Balance(panels, extent.rows, table);
   if (narrows) {
     Narrow(weights, extent);
   } else {
     FindColumnTerms<Floats>(panels, extent.rows, table.column_terms);
   }
-  return true;
+  return least_spread;
 }
 
 }  // namespace nnferry::cpu::NNFERRY_ISA

@@ -4,9 +4,11 @@
 
 namespace nnferry::cpu::NNFERRY_ISA {
 
-// kNarrowed scales each row and column to this Euclidean length. So every value fits int16, and no
-// sum of products passes 2^30.
-inline constexpr float kNarrowedLength = 32000;
+// kNarrowed scales rows and columns to these Euclidean lengths, whose product fits int32. A row
+// that is spread over kLeastSpread values has none above 0.71 of its length, so all fit int16.
+inline constexpr float kNarrowedRowLength = 45000;
+inline constexpr float kNarrowedColumnLength = 32000;
+inline constexpr float kLeastSpread = 4;
 
 // The greatest power of two that is no more than the square root, for a positive normal value.
 template <typename V>
