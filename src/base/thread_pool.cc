@@ -17,6 +17,7 @@ namespace {
 std::atomic<int> quota = 0;
 std::atomic<WorkerPool*> pool = nullptr;
 std::atomic<bool> pool_is_claimed = false;
+thread_local bool is_alone = false;
 
 // The workers do not exist in a child, which may also move to another control group.
 void ForgetParent() {
@@ -42,8 +43,12 @@ int AvailableProcessors() {
   return std::min(ProcessorsInAffinityMask(), quota.load());
 }
 
+WorkingAlone::WorkingAlone(bool applies) : was_alone_(is_alone) { is_alone = is_alone || applies; }
+
+WorkingAlone::~WorkingAlone() { is_alone = was_alone_; }
+
 void ParallelFor(int max_threads, int64_t count, FunctionRef<void(int64_t, int)> task) {
-  if (WorkerPool* workers = max_threads > 1 && count > 1 ? ProcessPool() : nullptr) {
+  if (WorkerPool* workers = max_threads > 1 && count > 1 && !is_alone ? ProcessPool() : nullptr) {
     workers->Run(max_threads, count, task);
     return;
   }

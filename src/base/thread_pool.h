@@ -23,4 +23,16 @@ int AvailableProcessors();
 // run under KernelFloatMode on workers. A child of fork() starts workers of its own.
 void ParallelFor(int max_threads, int64_t count, FunctionRef<void(int64_t, int)> task);
 
+// If `applies`, this thread's calls of ParallelFor use no other thread while it lives.
+class WorkingAlone {
+ public:
+  explicit WorkingAlone(bool applies);
+  ~WorkingAlone();
+  WorkingAlone(const WorkingAlone&) = delete;
+  WorkingAlone& operator=(const WorkingAlone&) = delete;
+
+ private:
+  bool was_alone_;
+};
+
 }  // namespace nnferry

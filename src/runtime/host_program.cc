@@ -4,8 +4,10 @@
 #include <chrono>
 
 #include "base/integer_math.h"
+#include "base/thread_pool.h"
 #include "base/time_limits.h"
 #include "runtime/memory_plan.h"
+#include "runtime/sharing_policy.h"
 
 namespace nnferry {
 namespace {
@@ -52,6 +54,7 @@ class HostProgram final : public Program {
     for (const std::unique_ptr<Step>& step : steps_) {
       scratch_bytes_ =
           std::max(scratch_bytes_, RoundUp(step->scratch_bytes, kCacheLine) * step->workers);
+      workers_ = std::max(workers_, step->workers);
     }
     views.resize(tensor_count_);
     ResolveViews(views);
@@ -75,7 +78,8 @@ class HostProgram final : public Program {
     explicit HostRunner(const HostProgram& program)
         : program_(program),
           memory_(program.arena_bytes_ + program.scratch_bytes_),
-          addresses_(program.tensor_count_) {
+          addresses_(program.tensor_count_),
+          policy_(program.workers_) {
       for (const auto& [id, data] : program.constants_) addresses_[id] = Writable(data.data());
       for (const Placement& at : program.in_arena_) addresses_[at.id] = memory_.data() + at.offset;
     }
@@ -88,6 +92,17 @@ class HostProgram final : public Program {
       for (const Placement& at : program_.in_outputs_) {
         addresses_[at.id] = Writable(outputs[at.buffer]) + at.offset;
       }
+      if (program_.workers_ == 1 || profile != nullptr) return RunSteps(profile);
+      const WorkingAlone alone(!policy_.shares());
+      const auto start = std::chrono::steady_clock::now();
+      NNF_TRY(RunSteps(nullptr));
+      policy_.Record(
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      return {};
+    }
+
+   private:
+    Status RunSteps(Profile* profile) {
       std::byte* scratch = memory_.data() + program_.arena_bytes_;
       for (const std::unique_ptr<Step>& step : program_.steps_) {
         NNF_TRY(TimeLimits::CheckDeadline());
@@ -97,7 +112,6 @@ class HostProgram final : public Program {
       return {};
     }
 
-   private:
     // One table holds every address. No step writes an input or a constant.
     static std::byte* Writable(const void* data) {
       return static_cast<std::byte*>(const_cast<void*>(data));
@@ -106,6 +120,7 @@ class HostProgram final : public Program {
     const HostProgram& program_;
     Storage memory_;
     std::vector<std::byte*> addresses_;
+    SharingPolicy policy_;
   };
 
   void Place(const Graph& graph, const std::vector<View>& views) {
@@ -151,6 +166,7 @@ class HostProgram final : public Program {
   std::vector<Placement> in_outputs_;
   int64_t arena_bytes_ = 0;
   int64_t scratch_bytes_ = 0;
+  int workers_ = 1;
 };
 
 }  // namespace
