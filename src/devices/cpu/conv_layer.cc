@@ -133,7 +133,7 @@ class ConvLayer final : public WindowLayer {
 
   void ChooseAddressing() {
     const auto is_padded = [](const Sweep& sweep) {
-      return sweep.pad_before > 0 || sweep.Span(sweep.output) > sweep.input;
+      return sweep.pad_before > 0 || sweep.PadAfter() > 0;
     };
     const bool padded = is_padded(y_) || is_padded(x_);
     const int64_t segment_bytes = group_channels_ * taps_per_segment_ * element_bytes_;

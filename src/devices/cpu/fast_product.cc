@@ -13,7 +13,7 @@ constexpr int64_t kHeaderBytes = kCacheLine;
 float LeastSpread(const std::byte* packed) { return *reinterpret_cast<const float*>(packed); }
 bool IsRewritten(const std::byte* packed) { return LeastSpread(packed) != 0; }
 
-// Narrows a product to some of its rows. Its row terms are no longer of use.
+// The same product for only some of its rows. Its row terms are no longer of use.
 GemmArgs RowsOf(GemmArgs args, int64_t first, int64_t count) {
   args.extent.rows = count;
   if (args.row_offsets != nullptr) {

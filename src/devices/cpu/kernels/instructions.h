@@ -16,7 +16,7 @@
 //   16 bytes of the result hold four lanes of each of the four vectors; InOrder then puts the
 //   vectors end to end.
 // AddProducts(sums, a, b): MultiplyAdd or DotPairs, by the type, with the sums left in their
-// register.
+//   register.
 
 #if defined(__x86_64__)
 #include "devices/cpu/kernels/instructions_x86.h"

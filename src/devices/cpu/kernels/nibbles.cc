@@ -1,5 +1,6 @@
 #include "devices/cpu/kernels/accumulator.h"
 #include "devices/cpu/kernels/entry_points.h"
+#include "devices/cpu/kernels/gemm_rows.h"
 #include "devices/cpu/kernels/math.h"
 
 namespace nnferry::cpu::NNFERRY_ISA {
@@ -81,7 +82,7 @@ HWY_NOINLINE void Tile(const NibbleArgs& args, const std::byte* packed, int64_t 
 
 void NibbleGemm(const NibbleArgs& args) {
   const std::byte* packed = args.weights;
-  for (int64_t column = 0; column < args.extent.columns; column += kPanelVectors * kLanes) {
+  for (int64_t column = 0; column < args.extent.columns; column += kPanelColumns) {
     int64_t row = 0;
     for (; row + kTallest <= args.extent.rows; row += kTallest)
       Tile<kTallest>(args, packed, row, column);
